@@ -1,0 +1,1 @@
+"""The outside world to clean records: fetching, markup, files and venue matching."""

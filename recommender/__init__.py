@@ -1,0 +1,1 @@
+"""Reviews to meaning, and histories to rankings."""

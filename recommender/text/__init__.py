@@ -1,0 +1,1 @@
+"""Reads reviews: sentiment, aspects, contexts and themes."""

@@ -1,0 +1,1 @@
+"""What every package agrees on: the tables' columns and types, time precision and distance."""

@@ -1,0 +1,1 @@
+"""A context-aware venue recommender that reads reviews."""

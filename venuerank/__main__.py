@@ -1,0 +1,3 @@
+from venuerank.cli import main
+
+main()
