@@ -44,8 +44,8 @@ class Load:
         self.counts: Counter[str] = Counter()
         self.load_id = newest_load(connection) + 1
         self._content_ids = ContentIds()
-        row = {"kind": kind, "source": source, "origin": origin, "started": self.started, "counts": {}}
-        connection.execute(schema.loads.insert().values(load_id=self.load_id, **row))
+        row = {"kind": kind, "source": source, "origin": origin, "started": self.started}
+        connection.execute(schema.loads.insert().values(load_id=self.load_id, counts={}, **row))
 
     def next_file(self) -> None:
         """Starts numbering identical rows afresh."""
