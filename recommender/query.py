@@ -23,3 +23,4 @@ class Query:
     recent: tuple[Visit, ...] = ()  # oldest first
     revisits: bool = False
     k: int = 10
+    clock: int | None = None  # a time with no offset, local to each venue; ranking fills `at` from it
