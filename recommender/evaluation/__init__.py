@@ -1,0 +1,1 @@
+"""Measures models on data that they have not seen."""

@@ -1,0 +1,1 @@
+"""Searches for hyperparameters within a budget of evaluations."""
