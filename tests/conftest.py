@@ -1,6 +1,7 @@
 """Fixtures that tests of any package may use: a home, both databases and the command line."""
 
 import os
+import shutil
 import uuid
 from dataclasses import dataclass
 
@@ -101,3 +102,22 @@ def _without_skips(report, config):
     if report.skipped and config.getoption("--no-skips"):
         report.outcome, report.longrepr = "failed", f"Skipped under --no-skips: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session")
+def published_town(tmp_path_factory):
+    """A home with the small town of `tests.town` and one release. Read it only; `town_home` is a copy."""
+    from tests.town import load_town
+    from venuerank.pipeline import run
+
+    workspace = Workspace.open(tmp_path_factory.mktemp("town"))
+    load_town(workspace)
+    run(workspace)
+    workspace.store.close()
+    return workspace.home
+
+
+@pytest.fixture
+def town_home(home, published_town):
+    """Fills `home` with a copy of the published town."""
+    return shutil.copytree(published_town, home, dirs_exist_ok=True)

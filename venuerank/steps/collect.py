@@ -1,0 +1,54 @@
+"""Brings in what is new at each source."""
+
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from typing import Any
+
+from crawler.options import Site
+from venuedata.errors import UserError
+from venuerank.steps.crawl import crawl_site
+from venuerank.steps.importing import import_folder
+from venuerank.steps.recording import describe, recorded
+from venuerank.steps.trouble import report_broken_source
+from venuerank.workspace import Workspace
+
+SOURCES_AT_ONCE = 8
+
+log = logging.getLogger(__name__)
+
+
+def collect(workspace: Workspace, day: date, name: str) -> dict[str, Any]:
+    """Crawls or imports the source with this name."""
+    source = next((source for source in workspace.settings.sources if source.name == name), None)
+    if source is None:
+        raise UserError(f'venuerank.toml has no source named "{name}".')
+    with recorded(workspace, f"collect {name}", day) as counts:
+        counts |= (
+            crawl_site(workspace, source) if isinstance(source, Site) else import_folder(workspace, source)
+        )
+    return counts
+
+
+def collect_sources(workspace: Workspace, day: date, names: list[str]) -> dict[str, str]:
+    """Collects side by side. One failing source stops no other; returns why each failed."""
+    _ = workspace.store  # opened once, before the threads share it
+    failures: dict[str, str] = {}
+
+    def attempt(name: str) -> None:
+        try:
+            collect(workspace, day, name)
+        except Exception as error:
+            report_broken_source(workspace, name, day, error)
+            failures[name] = describe(error)
+
+    with ThreadPoolExecutor(SOURCES_AT_ONCE) as pool:
+        list(pool.map(attempt, names))
+    return failures
+
+
+def raise_failures(failures: dict[str, str]) -> None:
+    if failures:
+        raise UserError(
+            "; ".join(f"the source {name} failed: {why}" for name, why in sorted(failures.items()))
+        )
