@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from typing import Any
 
@@ -41,13 +41,13 @@ def run(workspace: Workspace, day: date | None = None) -> Release | None:
     return release
 
 
-def backfill(workspace: Workspace, first: date, last: date) -> list[Release]:
-    """Both ends are included. Days run forwards, so that each starts from the release before it."""
+def backfill(workspace: Workspace, first: date, last: date) -> Iterator[Release]:
+    """Both ends are included. Days run forwards, each from the release before it, as the result is read."""
     if first > last:
         raise UserError(f"The first day, {first}, is after the last, {last}.")
     resolve_day(workspace, last, time.time())  # a future end is refused before any work
     releases = (run(workspace, first + timedelta(days)) for days in range((last - first).days + 1))
-    return [release for release in releases if release]
+    return filter(None, releases)
 
 
 def sources_to_collect(workspace: Workspace) -> list[str]:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,14 @@ if TYPE_CHECKING:
 SETTINGS_FILE = "venuerank.toml"
 
 
+def home_folder(home: str | Path | None = None) -> Path:
+    """The given home, else `$VENUERANK_HOME`, else `./venuerank-home`. It need not exist yet."""
+    folder = Path(home or os.environ.get("VENUERANK_HOME") or "venuerank-home").expanduser().resolve()
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"The home {folder} is a file; VENUERANK_HOME must name a folder.")
+    return folder
+
+
 @dataclass
 class Workspace:
     home: Path
@@ -29,13 +37,14 @@ class Workspace:
 
     @classmethod
     def open(cls, home: str | Path | None = None) -> Self:
-        """The given home, else `$VENUERANK_HOME`, else `./venuerank-home`. It need not exist yet."""
-        folder = Path(home or os.environ.get("VENUERANK_HOME") or "venuerank-home").expanduser().resolve()
-        if folder.exists() and not folder.is_dir():
-            raise UserError(f"The home {folder} is a file; VENUERANK_HOME must name a folder.")
+        folder = home_folder(home)
         return cls(
             folder, read_settings(folder / SETTINGS_FILE), os.environ.get("VENUERANK_DATABASE_URL") or None
         )
+
+    def publishing(self, model: str | None) -> Self:
+        """This workspace with another model to publish, if one is named."""
+        return replace(self, settings=self.settings.model_copy(update={"model": model})) if model else self
 
     @cached_property
     def store(self) -> "Store":

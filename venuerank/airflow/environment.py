@@ -11,7 +11,7 @@ from pathlib import Path
 from venuerank.atomic import atomically
 from venuerank.workspace import Workspace
 
-USER = "admin"
+USERS = ("admin", "viewer")  # each has the Airflow role of the same name
 DEFAULT_PORT = 8080
 
 
@@ -34,7 +34,7 @@ def airflow_environment(workspace: Workspace, port: int = DEFAULT_PORT) -> dict[
     database = os.environ.get("VENUERANK_AIRFLOW_DATABASE_URL") or f"sqlite:///{folder / 'airflow.db'}"
     server = os.environ.get("VENUERANK_AIRFLOW_URL") or f"http://127.0.0.1:{port}"
     keys = _secrets(workspace, "keys.json", _new_keys)
-    password(workspace)
+    passwords(workspace)
     configuration = {
         "CORE__DAGS_FOLDER": shipped("dags"),
         "CORE__PLUGINS_FOLDER": shipped("plugins"),
@@ -43,7 +43,7 @@ def airflow_environment(workspace: Workspace, port: int = DEFAULT_PORT) -> dict[
         "CORE__DEFAULT_TIMEZONE": workspace.settings.zone,
         "CORE__PARALLELISM": 4,
         "CORE__EXECUTION_API_SERVER_URL": f"{server}/execution/",
-        "CORE__SIMPLE_AUTH_MANAGER_USERS": f"{USER}:admin",
+        "CORE__SIMPLE_AUTH_MANAGER_USERS": ",".join(f"{user}:{user}" for user in USERS),
         "CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": folder / "passwords.json",
         "CORE__FERNET_KEY": keys["fernet"],
         "DATABASE__SQL_ALCHEMY_CONN": database,
@@ -71,8 +71,8 @@ def airflow_environment(workspace: Workspace, port: int = DEFAULT_PORT) -> dict[
     }
 
 
-def password(workspace: Workspace) -> str:
-    return _secrets(workspace, "passwords.json", lambda: {USER: secrets.token_urlsafe(12)})[USER]
+def passwords(workspace: Workspace) -> dict[str, str]:
+    return _secrets(workspace, "passwords.json", lambda: {user: secrets.token_hex(10) for user in USERS})
 
 
 def _new_keys() -> dict[str, str]:

@@ -17,7 +17,7 @@ import requests
 from filelock import Timeout
 
 from venuedata.errors import UserError
-from venuerank.airflow.environment import USER, airflow_command, airflow_environment, password, shipped
+from venuerank.airflow.environment import airflow_command, airflow_environment, passwords, shipped
 from venuerank.workspace import Workspace
 
 SERVICES = {"api-server": (), "scheduler": ("--skip-serve-logs",), "dag-processor": ()}
@@ -30,8 +30,7 @@ log = logging.getLogger(__name__)
 @dataclass
 class LocalAirflow:
     url: str
-    user: str
-    password: str = field(repr=False)
+    passwords: dict[str, str] = field(repr=False)
     logs: Path
     processes: dict[str, subprocess.Popen[bytes]] = field(default_factory=dict)
 
@@ -41,12 +40,12 @@ class LocalAirflow:
             if process.poll() is not None:
                 raise UserError(f"Airflow's {name} stopped; see {self.logs / name}.log.")
 
-    def session(self) -> requests.Session:
+    def session(self, user: str = "admin") -> requests.Session:
         """A session that is logged in to the REST API."""
         session = requests.Session()
         session.trust_env = False
         login = session.post(
-            f"{self.url}/auth/token", json={"username": self.user, "password": self.password}, timeout=60
+            f"{self.url}/auth/token", json={"username": user, "password": self.passwords[user]}, timeout=60
         )
         login.raise_for_status()
         session.headers["Authorization"] = f"Bearer {login.json()['access_token']}"
@@ -63,9 +62,7 @@ def running_airflow(workspace: Workspace, port: int) -> Iterator[LocalAirflow]:
             raise UserError(f"Airflow is already running for {workspace.home}.") from None
         _require_free(port)
         environment = airflow_environment(workspace, port)
-        airflow = LocalAirflow(
-            f"http://127.0.0.1:{port}", USER, password(workspace), workspace.folder("airflow")
-        )
+        airflow = LocalAirflow(f"http://127.0.0.1:{port}", passwords(workspace), workspace.folder("airflow"))
         stack.callback(_stop, airflow)
 
         def start(name: str, *arguments: str) -> subprocess.Popen[bytes]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -82,11 +81,8 @@ class ReleaseLink(BaseOperatorLink):
 def _resolve(context: Any) -> tuple[Workspace, date]:
     from venuerank.steps.days import resolve_day
 
-    workspace, run, params = Workspace.open(), context["dag_run"], context["params"]
-    if params.get("model"):
-        workspace = replace(
-            workspace, settings=workspace.settings.model_copy(update={"model": params["model"]})
-        )
+    run, params = context["dag_run"], context["params"]
+    workspace = Workspace.open().publishing(params.get("model"))
     if run.run_type == "backfill":
         named = run.logical_date.astimezone(ZoneInfo(workspace.settings.zone)).date()
     else:

@@ -20,9 +20,9 @@ def up(port: int) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, _interrupt)
     with suppress(KeyboardInterrupt), running_airflow(Workspace.open(), port) as airflow:
-        click.echo(
-            f"Airflow is at {airflow.url}\nLog in as {airflow.user} with the password {airflow.password}"
-        )
+        click.echo(f"Airflow is at {airflow.url}")
+        for user, password in airflow.passwords.items():
+            click.echo(f"Login: {user}  Password: {password}")
         click.echo("Ctrl-C stops it.", err=True)
         while True:
             airflow.check()

@@ -33,8 +33,16 @@ def recorded(workspace: Workspace, step: str, day: date) -> Iterator[dict[str, A
             record(describe(error))
         raise
     record(None)
-    summary = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in counts.items())
-    log.info("%s: done in %.1f s%s", step, time.time() - started, f" ({summary})" if summary else "")
+    log.info("%s: done in %.1f s%s", step, time.time() - started, f" ({summarise(counts)})" if counts else "")
+
+
+def summarise(counts: dict[str, Any]) -> str:
+    told = {
+        name: f"[{summarise(value)}]" if isinstance(value, dict) else value for name, value in counts.items()
+    }
+    return ", ".join(
+        f"{name.replace('_', ' ')} {value}" for name, value in told.items() if value not in (None, "[]")
+    )
 
 
 def describe(error: BaseException) -> str:

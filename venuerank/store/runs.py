@@ -35,6 +35,6 @@ def record_step(connection: sa.Connection, run: StepRun) -> None:
     connection.execute(step_runs.insert().values(vars(run)))
 
 
-def latest_steps(connection: sa.Connection, limit: int) -> list[StepRun]:
-    query = step_runs.select().order_by(step_runs.c.started.desc()).limit(limit)
+def latest_steps(connection: sa.Connection, limit: int, *where: Any) -> list[StepRun]:
+    query = step_runs.select().where(*where).order_by(step_runs.c.started.desc()).limit(limit)
     return [StepRun(*row) for row in connection.execute(query)]

@@ -33,6 +33,15 @@ def read_snapshot(connection: sa.Connection, day: date | None, zone: str, *, tex
     )
 
 
+def count_facts(connection: sa.Connection) -> dict[str, int]:
+    """Everything stored, on any day. Merged venues count once."""
+    venues, aliases, reviews, checkins = (
+        connection.execute(sa.select(sa.func.count()).select_from(table)).scalar_one()
+        for table in (schema.venues, schema.aliases, schema.reviews, schema.checkins)
+    )
+    return {"venues": venues - aliases, "reviews": reviews, "check-ins": checkins}
+
+
 def read_aliases(connection: sa.Connection) -> dict[str, str]:
     return {row.alias: row.venue_id for row in connection.execute(schema.aliases.select())}
 
