@@ -1,0 +1,1 @@
+"""Predicts the stars that a user would give a venue."""

@@ -1,0 +1,96 @@
+"""The reviews that a rating is predicted from."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from recommender.history import History
+from recommender.visits import NOBODY, Floats, Mask, Numbers, Visits
+
+LOWEST, HIGHEST = 1.0, 5.0
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings:
+    """Parallel arrays, one entry a review; NaN means "not known".
+
+    The shape has one more user and venue than are known, so that the number -1 finds an empty row.
+    """
+
+    shape: tuple[int, int]
+    users: Numbers
+    venues: Numbers
+    stars: Floats
+    sentiments: Floats
+    times: Floats
+    starless: bool  # nobody gives stars, so the reviews' sentiment stands for them
+
+    @classmethod
+    def of(cls, history: History) -> Self:
+        shape = len(history.user_ids) + 1, history.venue_count + 1
+        return cls._read(history.visits, history.visits.user, shape, np.isnan(history.visits.rating).all())
+
+    def of_visitor(self, visits: Visits) -> Self:
+        """A table of these visits alone, whose user is number 0."""
+        return self._read(visits, np.zeros(len(visits), int), (2, self.shape[1]), self.starless)
+
+    @classmethod
+    def _read(cls, visits: Visits, users: Numbers, shape: tuple[int, int], starless: bool | np.bool) -> Self:
+        stars = stars_of(visits.sentiment) if starless else visits.rating
+        every = cls(
+            shape, users.astype(int), visits.venue, stars, visits.sentiment, visits.time, bool(starless)
+        )
+        return every[~np.isnan(stars) | ~np.isnan(visits.sentiment)]
+
+    def __len__(self) -> int:
+        return len(self.stars)
+
+    def __getitem__(self, rows: Numbers | Mask) -> Self:
+        columns = {name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        return replace(self, **columns)
+
+    def matrix(self, values: Floats) -> sparse.csr_array:
+        """Users by venues: the mean of each pair's known values. A mean of zero is still an entry."""
+        known = (self.users != NOBODY) & ~np.isnan(values)
+        cells, cell = np.unique(self.users[known] * self.shape[1] + self.venues[known], return_inverse=True)
+        means = np.bincount(cell, values[known]) / np.bincount(cell)
+        return sparse.csr_array((means, np.divmod(cells, self.shape[1])), self.shape, dtype=np.float32)
+
+
+def stars_of(sentiments: Floats) -> Floats:
+    """Sentiment from -1 to 1, on the scale of the stars."""
+    return LOWEST + (sentiments + 1) / 2 * (HIGHEST - LOWEST)
+
+
+def shrunk_means(groups: Numbers, values: Floats, count: int, shrinkage: float = 0) -> Floats:
+    """Each group's mean, as if it had `shrinkage` more values of zero. The strangers' mean is zero."""
+    known = (groups != NOBODY) & ~np.isnan(values)
+    sizes = np.bincount(groups[known], minlength=count) + shrinkage
+    return np.bincount(groups[known], values[known], count) / np.where(sizes > 0, sizes, 1)
+
+
+def entries(matrix: sparse.csr_array, values: Floats | float = 1.0) -> sparse.csr_array:
+    """A matrix with the same cells, which hold these values."""
+    data = np.broadcast_to(values, matrix.nnz).astype(np.float32)
+    return sparse.csr_array((data, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def venue_traits(venues: pl.DataFrame) -> sparse.csr_array:
+    """Unit rows over the categories, prices, cities and chain names that two or more venues share."""
+    labels = (f"{name}:" + pl.col(name) for name in ("name", "price", "city"))
+    traits = (
+        venues.select(trait=pl.concat_list("categories", *labels))
+        .with_row_index()
+        .explode("trait")
+        .with_columns(pl.col("trait").str.to_lowercase())
+        .drop_nulls()
+        .unique(maintain_order=True)
+        .filter(pl.len().over("trait") > 1)
+        .select("index", pl.col("trait").rank("dense"), size=pl.len().over("index"))
+    )
+    row, column, size = (series.to_numpy() for series in traits)
+    shape = venues.height + 1, int(column.max(initial=0)) + 1
+    return sparse.csr_array((size**-0.5, (row, column)), shape, dtype=np.float32)
