@@ -37,7 +37,7 @@ with DAG(
             None, "Publish this model instead of the configured one.", type=["null", "string"], title="Model"
         ),
     },
-):
+) as dag:
     sources = task(task_id="sources")(tasks.list_sources)()
     collect = task(task_id="collect", map_index_template="{{ task.op_kwargs['name'] }}")(tasks.collect_source)
 

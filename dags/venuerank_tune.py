@@ -20,5 +20,5 @@ with DAG(
     default_args=tasks.TASK_DEFAULTS,
     doc_md=__doc__,
     tags={"venuerank"},
-):
+) as dag:
     task(task_id="tune", multiple_outputs=False)(tasks.run_search)()
