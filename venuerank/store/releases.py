@@ -66,10 +66,18 @@ def make_current(connection: sa.Connection, release: Release) -> None:
     write_state(connection, "current_release", str(release.number))
 
 
+def published_days(connection: sa.Connection) -> list[date]:
+    """The latest first."""
+    return list(connection.scalars(sa.select(releases.c.day).distinct().order_by(releases.c.day.desc())))
+
+
+def next_number(connection: sa.Connection) -> int:
+    return (connection.scalar(sa.select(sa.func.max(releases.c.number))) or 0) + 1
+
+
 def register(connection: sa.Connection, day: date, *, backfill: bool, **details: Any) -> Release:
     """Numbers a release. It becomes current unless a later day is published; a backfill, only if none is."""
-    number = (connection.scalar(sa.select(sa.func.max(releases.c.number))) or 0) + 1
-    release = Release(number=number, day=day, created=int(time.time()), **details)
+    release = Release(number=next_number(connection), day=day, created=int(time.time()), **details)
     is_latest = _first(connection, releases.c.day > day) is None
     connection.execute(releases.insert().values(vars(release)))
     if current_release(connection) is None or (is_latest and not backfill):

@@ -1,0 +1,95 @@
+"""The one path from a query to ranked venues, live or in a batch."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from recommender.model import Model
+from recommender.models.registry import BLEND
+from recommender.query import Query
+from recommender.ranking import filters, weighing
+from recommender.ranking.catalog import Catalog
+from recommender.ranking.hours import Openings, moment_of
+from recommender.ranking.towns import out_of_town
+from recommender.situation import Situation
+from recommender.situation import _zone as zone_of_user
+from recommender.visits import Floats, Numbers
+
+if TYPE_CHECKING:
+    from recommender.text.profiles import Match
+
+POPULARITY = "popularity"
+OVERALL, PERSONAL = "overall", "personal"
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """`scores` and each of `weights` are parallel to `candidates`; the other arrays cover every venue."""
+
+    query: Query
+    situation: Situation
+    model: str
+    left_out: filters.LeftOut
+    candidates: Numbers
+    scores: Floats
+    weights: dict[str, Floats]  # what was added to the model's own scores
+    km: Floats | None
+    openings: Openings | None
+    match: "Match | None"
+
+    @property
+    def label(self) -> str:
+        return PERSONAL if len(self.situation.visits) and self.model != POPULARITY else OVERALL
+
+    @cached_property
+    def places(self) -> Numbers:
+        """Of the best k among the candidates."""
+        return weighing.best_first(self.scores, self.query.k)
+
+    @cached_property
+    def venues(self) -> list[int]:
+        return self.candidates[self.places].tolist()
+
+
+class Ranker:
+    def __init__(self, model: Model, catalog: Catalog, unpublished: filters.LeftOut, town_km: float) -> None:
+        self.model = model
+        self.catalog = catalog
+        self.unpublished = unpublished
+        self.published = filters.remaining(unpublished)
+        self.town_km = town_km
+
+    def rank(self, query: Query, name: str | None = None) -> Ranking:
+        name = name or self.model.name
+        km = None if query.near is None else self.catalog.km_from(*query.near)
+        situation = self._situation(query)
+        openings = self.catalog.timetable.at(query)
+        left_out = self.unpublished | filters.unwanted(self.catalog, query, situation, km, openings)
+        if query.within_km is None:
+            elsewhere = out_of_town(self.catalog, self.published, situation, km, self.town_km)
+            left_out |= {} if elsewhere is None else {"in another town": elsewhere}
+        candidates = np.flatnonzero(filters.remaining(left_out))
+
+        # The blend has learnt from people's histories how far they go, but not how far a wish takes them.
+        knows_distance = name == BLEND and len(situation.visits) > 0 and query.text is None
+        if km is not None and name == BLEND and not knows_distance:
+            situation = replace(situation, point=None)
+        scores = np.asarray(self.model.score(situation, candidates, name) if len(candidates) else (), float)
+        weights, match = {}, None
+        if km is not None and not knows_distance:
+            weights["distance"] = weighing.nearness(km[candidates])
+            scores = scores + weights["distance"]
+        if query.text is not None:
+            match = self.model.profiles.match(query.text)
+            weights["wording"] = weighing.fit(match.relevance[candidates], scores)
+            scores = scores + weights["wording"]
+        return Ranking(query, situation, name, left_out, candidates, scores, weights, km, openings, match)
+
+    def _situation(self, query: Query) -> Situation:
+        if query.clock is not None:
+            timeless = self.model.situation(query)
+            zone = zone_of_user(self.model.history, timeless.visits, timeless.point)
+            query = replace(query, at=moment_of(query.clock, zone))
+        return self.model.situation(query)

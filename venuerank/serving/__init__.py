@@ -1,0 +1,1 @@
+"""Answers from a release: what a guide is made of."""
