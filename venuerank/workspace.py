@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from venuerank.store.database import Store
 
 SETTINGS_FILE = "venuerank.toml"
+STORE_FILE = "store.sqlite"
 
 
 def home_folder(home: str | Path | None = None) -> Path:
@@ -51,7 +52,7 @@ class Workspace:
         from venuerank.store.database import Store  # reading the settings alone needs no SQLAlchemy
 
         with self.lock("store"):  # two first commands must not both create it
-            return Store(self.database_url or self.home / "store.sqlite")
+            return Store(self.database_url or self.home / STORE_FILE)
 
     def folder(self, name: str) -> Path:
         """A folder of the home, made on first use and private to the owner."""
