@@ -1,0 +1,60 @@
+"""Turns columns of text into numbers, places, lists and yes or no. An unreadable cell gives null."""
+
+import polars as pl
+
+# How people and programs write "not known". Ids, names and texts are never read this way.
+NO_VALUE = r"(?i)^(n/?a|#n/a|null|none|nan|nat|nil|unknown|\\N|[-–—?]+|\[\]|\{\})$"
+
+_YES = ["true", "t", "yes", "y", "1", "1.0", "x", "closed", "wahr", "vrai", "verdadero"]
+_NO = ["false", "f", "no", "n", "0", "0.0", "open", "falsch", "faux", "falso"]
+_PAIR = r"^[(\[]?\s*(?<lat>-?\d+\.\d+)\s*[, ]\s*(?<lon>-?\d+\.\d+)\s*[)\]]?$"
+_DEGREES = (
+    r"""^(?<whole>[\d.]+)\s*°?\s*(?:(?<minutes>[\d.]+)['′]\s*(?:(?<seconds>[\d.]+)(?:"|''|′′))?)?\s*"""
+    r"(?<side>[NSEW])$"
+)
+
+
+def numbers(cells: pl.Expr) -> pl.Expr:
+    """For quantities too small to have thousands, where a comma can only be the decimal mark."""
+    number = _plain(cells).cast(pl.Float64, strict=False)
+    return pl.when(number.is_finite()).then(number)
+
+
+def degrees(cells: pl.Expr, limit: int) -> pl.Expr:
+    """Reads -73.98, 73.98° W and 73°58'48"W."""
+    parts = _plain(cells).str.extract_groups(_DEGREES).struct
+    whole, minutes, seconds = (
+        parts.field(name).cast(pl.Float64, strict=False) for name in ("whole", "minutes", "seconds")
+    )
+    sign = pl.when(parts.field("side").is_in(["S", "W"])).then(-1).otherwise(1)
+    compass = sign * (whole + minutes.fill_null(0) / 60 + seconds.fill_null(0) / 3600)
+    value = pl.coalesce(numbers(cells.str.strip_chars_end("°")), compass)
+    return pl.when(value.abs() <= limit).then(value)
+
+
+def half_of_position(cells: pl.Expr, half: str) -> pl.Expr:
+    """The `lat` or `lon` of "40.73, -73.98"."""
+    return cells.str.extract_groups(_PAIR).struct.field(half)
+
+
+def booleans(cells: pl.Expr) -> pl.Expr:
+    word = cells.str.to_lowercase()
+    return pl.when(word.is_in(_YES)).then(True).when(word.is_in(_NO)).then(False)
+
+
+def list_separator(cells: pl.Series) -> str:
+    """A comma divides items only in a column that has no better mark, since items may hold commas."""
+    return next((mark for mark in ";|" if cells.str.contains(mark, literal=True).any()), ",")
+
+
+def lists(cells: pl.Expr, separator: str) -> pl.Expr:
+    """Also reads ['Bar', 'Grill'], as Python and JSON write a list."""
+    quoted = cells.str.extract_all(r"""'[^']*'|"[^"]*\"""").list.eval(pl.element().str.strip_chars("'\""))
+    divided = cells.str.replace_all(";", separator, literal=True).str.split(separator)
+    items = pl.when(cells.str.contains(r"""^\[\s*u?['"].*\]$""")).then(quoted).otherwise(divided)
+    item = pl.element().str.strip_chars()
+    return items.list.eval(item.filter(item != "")).list.unique(maintain_order=True)
+
+
+def _plain(cells: pl.Expr) -> pl.Expr:
+    return cells.str.normalize("NFKC").str.replace_many({",": ".", "−": "-", "–": "-"})

@@ -1,0 +1,91 @@
+"""Chooses a reader for each file, and tells what each of its sheets holds."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from crawler.files.columns import FIELDS, Layout, NotUnderstood, folded, is_usual, lay_out, mapped_column
+from crawler.files.delimited import delimited_sheet, dialect_of
+from crawler.files.finding import File
+from crawler.files.foursquare import foursquare_dialect
+from crawler.files.options import FileOptions
+from crawler.files.sheets import FAULT, ROW, IsColumnName, Sheet, cell_columns
+from venuedata.errors import UserError
+
+_TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".psv")
+
+
+@dataclass
+class Plan:
+    sheets: list[tuple[Sheet, Layout]] = field(default_factory=list)  # those of venues first
+    skipped: dict[str, str] = field(default_factory=dict)  # why, by name
+    unmapped: list[str] = field(default_factory=list)  # columns that were mapped and that no sheet has
+
+
+def plan_import(files: Iterable[File], options: FileOptions) -> Plan:
+    """A file that the user named must be understood. One that lies in a folder may be passed over."""
+    if unknown := sorted(options.map.keys() - set(FIELDS)):
+        raise UserError(f'--map: "{unknown[0]}" is not a field. The fields are {", ".join(FIELDS)}.')
+    plan, mapped = Plan(), set()
+    for file in files:
+        understood, skipped = len(plan.sheets), {}
+        for sheet in _sheets(file, options):
+            sample = next(sheet.batches())
+            mapped |= {
+                name for name in options.map.values() if mapped_column(name, sheet, cell_columns(sample))
+            }
+            try:
+                plan.sheets.append((sheet, lay_out(sheet, sample, options)))
+            except NotUnderstood as why:
+                skipped[sheet.name] = str(why)
+        if len(plan.sheets) == understood:
+            skipped = skipped or {file.name: "it is not a table"}
+            if file.named:
+                raise UserError("{} cannot be imported: {}.".format(*next(iter(skipped.items()))))
+        plan.skipped |= skipped
+    plan.sheets.sort(key=lambda planned: planned[1].kind != "venues")
+    plan.unmapped = sorted(set(options.map.values()) - mapped - {""})
+    return plan
+
+
+def read_table(path: Path, names: Collection[str]) -> pl.DataFrame:
+    """A whole table of any format as text, with blanks as nulls and each row's `line`.
+
+    Columns that differ from one of `names` only in case or punctuation take that name.
+    """
+    wanted = {folded(name): name for name in names}
+    file = File(str(path), partial(path.open, "rb"), named=True)
+    sheets = _reader(file)(file, "utf-8", lambda cell: folded(cell) in wanted)
+    if not sheets:
+        raise UserError(f"{path} holds no table.")
+    rows = pl.concat(sheets[0].batches(), how="diagonal")
+    for row, fault in rows.select(ROW, FAULT).drop_nulls().head(1).iter_rows():
+        raise UserError(f"{path}, line {row}: {fault}.")
+    columns = {wanted.get(folded(name), name): name for name in reversed(cell_columns(rows))}
+    return rows.select(
+        **{name: pl.col(column) for name, column in reversed(columns.items())} | {"line": pl.col(ROW)}
+    )
+
+
+def _sheets(file: File, options: FileOptions) -> list[Sheet]:
+    read = _reader(file)
+    if read is _delimited:
+        if not file.named and file.suffix not in _TEXT_SUFFIXES:
+            return []
+        if dialect := foursquare_dialect(file):
+            return [delimited_sheet(file, dialect)]
+        if options.map and all(column.isdecimal() for column in options.map.values()):
+            return [delimited_sheet(file, dialect_of(file, options.encoding, is_usual, header=False))]
+    mapped = set(map(folded, options.map.values()))
+    return read(file, options.encoding, lambda cell: is_usual(cell) or folded(cell) in mapped)
+
+
+def _reader(file: File) -> Callable[[File, str, IsColumnName], list[Sheet]]:
+    return _delimited
+
+
+def _delimited(file: File, encoding: str, is_column_name: IsColumnName) -> list[Sheet]:
+    return [delimited_sheet(file, dialect_of(file, encoding, is_column_name))]

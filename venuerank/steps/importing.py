@@ -1,0 +1,199 @@
+"""Imports files: all of them in one transaction, or nothing."""
+
+import json
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryFile
+from typing import Any, TextIO
+
+import polars as pl
+import sqlalchemy as sa
+
+from crawler.files.cleaning import Cleaner
+from crawler.files.finding import files_in, find_files
+from crawler.files.options import FileOptions, Folder
+from crawler.files.reading import Plan, plan_import
+from crawler.files.sheets import FAULT
+from venuedata.errors import UserError
+from venuedata.progress import Progress
+from venuedata.tables import Records, conform
+from venuerank.atomic import atomically
+from venuerank.rejects import Rejects
+from venuerank.store.loading import Load
+from venuerank.store.state import read_state, write_state
+from venuerank.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where imported rows are said to come from."""
+
+    paths: str
+    source: str | None
+    prefix: str  # of every id
+
+
+@dataclass
+class Imported:
+    load_id: int = 0
+    counts: Counter[str] = field(default_factory=Counter)  # the load's, and `rows`, `rejected` and `blanked`
+    sheets: list[Cleaner] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    rejects_file: Path | None = None
+
+
+def import_files(
+    workspace: Workspace,
+    paths: Sequence[Path],
+    options: FileOptions,
+    *,
+    source: str | None = None,
+    dry_run: bool = False,
+) -> Imported:
+    """A dry run does all the work and then rolls it back, so that its counts and refusals are the real ones."""
+    origin = Origin(", ".join(str(path.resolve()) for path in paths), source, f"{source}:" if source else "")
+    with ExitStack() as archives:
+        plan = plan_import((file for path in paths for file in find_files(path, archives)), options)
+        if plan.unmapped:
+            raise UserError(f'--map: no file has a column named "{plan.unmapped[0]}".')
+        if not plan.sheets:
+            first = next((f" {name}: {why}." for name, why in plan.skipped.items()), "")
+            raise UserError(f"{', '.join(map(str, paths))} holds nothing to import.{first}")
+        with workspace.store.writing() as connection:
+            imported = _load(workspace, connection, plan, options, origin, keep_rejects=not dry_run)
+            if dry_run:
+                connection.rollback()
+    return imported
+
+
+def import_folder(workspace: Workspace, source: Folder) -> dict[str, Any]:
+    """Imports the folder's new and changed files, and returns the counts."""
+    folder = workspace.home / Path(source.folder).expanduser()
+    if not folder.is_dir():
+        raise UserError(f'The folder of source "{source.name}", {folder}, does not exist.')
+    origin = Origin(str(folder), source.name, f"{source.name}:" if source.prefix else "")
+    stamps = {str(path.relative_to(folder)): _stamp(path, source) for path in files_in(folder)}
+    with ExitStack() as archives, workspace.store.writing() as connection:
+        before = json.loads(read_state(connection, folder_key(source.name)) or "{}")
+        changed = [folder / name for name, stamp in stamps.items() if before.get(name) != stamp]
+        plan = plan_import(
+            (file for path in changed for file in find_files(path, archives, named=False)), source
+        )
+        imported = _load(workspace, connection, plan, source, origin) if plan.sheets else _passed_over(plan)
+        write_state(connection, folder_key(source.name), json.dumps(stamps))
+    for warning in imported.warnings:
+        log.warning("%s", warning)
+    counts = {
+        "files": len(changed),
+        "unchanged_files": len(stamps) - len(changed),
+        "skipped": len(plan.skipped),
+    }
+    return counts | dict(imported.counts)
+
+
+def folder_key(source: str) -> str:
+    return f"folder:{source}"
+
+
+def _stamp(path: Path, source: Folder) -> str:
+    status = path.stat()
+    return f"{status.st_size} {status.st_mtime_ns} {hash_of(source)}"
+
+
+def hash_of(source: Folder) -> int:
+    import zlib
+
+    return zlib.crc32(source.model_dump_json(exclude_defaults=True).encode())
+
+
+def _passed_over(plan: Plan) -> Imported:
+    return Imported(warnings=[f"Skipped {name}: {why}." for name, why in plan.skipped.items()])
+
+
+def _load(
+    workspace: Workspace,
+    connection: sa.Connection,
+    plan: Plan,
+    options: FileOptions,
+    origin: Origin,
+    *,
+    keep_rejects: bool = True,
+) -> Imported:
+    load = Load(connection, "import", zone=workspace.settings.zone, source=origin.source, origin=origin.paths)
+    imported = _passed_over(plan)
+    imported.load_id = load.load_id
+    with TemporaryFile("w+", encoding="utf-8", newline="", dir=workspace.folder("rejects")) as spool:
+        rejects = Rejects(connection, spool, origin.prefix)
+        for sheet, layout in plan.sheets:
+            cleaner = Cleaner(sheet, layout, options)
+            _load_sheet(connection, load, cleaner, origin, rejects)
+            imported.sheets.append(cleaner)
+            imported.warnings.extend(_warnings(cleaner, rejects))
+        if rejects.reasons and keep_rejects:
+            imported.rejects_file = _kept(workspace, spool, load.load_id)
+    imported.counts = +load.counts + Counter(
+        rows=sum(cleaner.tally.rows for cleaner in imported.sheets),
+        blanked=sum(cleaner.tally.blanked.total() for cleaner in imported.sheets),
+        rejected=sum(reasons.total() for reasons in rejects.reasons.values()),
+    )
+    return imported
+
+
+def _load_sheet(
+    connection: sa.Connection, load: Load, cleaner: Cleaner, origin: Origin, rejects: Rejects
+) -> None:
+    load.next_file()
+    progress = Progress(f"Rows read from {cleaner.sheet.name}")
+    for batch in cleaner.batches():
+        records = Records(**{name: _labelled(rows, origin) for name, rows in vars(batch.records).items()})
+        future = load.add(connection, records)
+        faults = [_labelled(batch.faults, origin).select(batch.faults.columns)]
+        for events in (future.reviews, future.checkins):
+            faults.append(
+                conform(
+                    events.with_columns(pl.lit("dated in the future").alias(FAULT)), dict(batch.faults.schema)
+                )
+            )
+        rejects.add(cleaner.sheet.name, pl.concat(faults), batch.cells)
+        progress.advance(batch.cells.height)
+
+
+def _labelled(rows: pl.DataFrame, origin: Origin) -> pl.DataFrame:
+    """Gives rows their source, and ids their prefix unless an earlier export already did."""
+
+    def prefixed(ids: pl.Expr) -> pl.Expr:
+        return origin.prefix + ids.str.strip_prefix(origin.prefix)
+
+    if origin.prefix:
+        ids = [name for name in ("venue_id", "user_id", "review_id") if name in rows]
+        rows = rows.with_columns(prefixed(pl.col(name)).alias(name) for name in ids)
+        if "aliases" in rows:
+            rows = rows.with_columns(pl.col("aliases").list.eval(prefixed(pl.element())))
+    return rows.drop("source", strict=False) if origin.source else rows
+
+
+def _warnings(cleaner: Cleaner, rejects: Rejects) -> Iterator[str]:
+    name, tally = cleaner.sheet.name, cleaner.tally
+    for column, count in tally.blanked.items():
+        yield f"{name}: {count:,} unreadable in {column} left blank, such as {tally.examples[column]}."
+    for reason, count in rejects.reasons.get(name, {}).items():
+        yield f"{name}: {count:,} rejected, first row {rejects.first_rows[name, reason]}: {reason}."
+
+
+def _kept(workspace: Workspace, spool: TextIO, load_id: int) -> Path:
+    path = workspace.folder("rejects") / f"load-{load_id}.csv"
+    spool.seek(0)
+    with (
+        workspace.lock("rejects"),
+        atomically(path) as draft,
+        draft.open("w", encoding="utf-8", newline="") as file,
+    ):
+        copyfileobj(spool, file)
+    return path
