@@ -26,6 +26,24 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("alias", name=op.f("pk_aliases")),
     )
     op.create_table(
+        "analyses",
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("text_hash", sa.BigInteger(), nullable=False),
+        sa.Column("language", sa.Text(), nullable=True),
+        sa.Column("score", sa.Double(), nullable=True),
+        sa.Column("aspect_food", sa.Double(), nullable=True),
+        sa.Column("aspect_service", sa.Double(), nullable=True),
+        sa.Column("aspect_staff", sa.Double(), nullable=True),
+        sa.Column("aspect_ambience", sa.Double(), nullable=True),
+        sa.Column("aspect_location", sa.Double(), nullable=True),
+        sa.Column("aspect_price", sa.Double(), nullable=True),
+        sa.Column("contexts", sa.Text(), nullable=True),
+        sa.Column("contexts_against", sa.Text(), nullable=True),
+        sa.Column("terms", sa.LargeBinary(), nullable=True),
+        sa.Column("themes", sa.LargeBinary(), nullable=True),
+        sa.PrimaryKeyConstraint("model", "text_hash", name=op.f("pk_analyses")),
+    )
+    op.create_table(
         "checkins",
         sa.Column("checkin_id", sa.Text(), nullable=False),
         sa.Column("user_id", sa.Text(), nullable=True),
@@ -42,6 +60,35 @@ def upgrade() -> None:
     op.create_index(op.f("ix_checkins_changed_by"), "checkins", ["changed_by"], unique=False)
     op.create_index(op.f("ix_checkins_user_id"), "checkins", ["user_id"], unique=False)
     op.create_index(op.f("ix_checkins_venue_id"), "checkins", ["venue_id"], unique=False)
+    op.create_table(
+        "crawled_pages",
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("reading", sa.Text(), nullable=False),
+        sa.Column("checked", sa.Double(), nullable=False),
+        sa.Column("visited", sa.Double(), nullable=False),
+        sa.Column("etag", sa.Text(), nullable=True),
+        sa.Column("last_modified", sa.Text(), nullable=True),
+        sa.Column("sitemap_date", sa.Text(), nullable=True),
+        sa.Column("leads", sa.LargeBinary(), nullable=False),
+        sa.Column("yields", sa.Text(), nullable=False),
+        sa.Column("usual", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("source", "url", name=op.f("pk_crawled_pages")),
+    )
+    op.create_table(
+        "crawls",
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("started", sa.Double(), nullable=False),
+        sa.Column("plan", sa.Text(), nullable=False),
+        sa.Column("round_started", sa.Double(), nullable=False),
+        sa.Column("finished", sa.Double(), nullable=True),
+        sa.Column("complete", sa.Boolean(), nullable=False),
+        sa.Column("counts", sa.JSON(), nullable=False),
+        sa.Column("skipped", sa.JSON(), nullable=False),
+        sa.Column("totals", sa.JSON(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("source", "started", name=op.f("pk_crawls")),
+    )
     op.create_table(
         "flags",
         sa.Column("signal_id", sa.Text(), nullable=False),
@@ -77,6 +124,19 @@ def upgrade() -> None:
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("kind", "key", name=op.f("pk_removals")),
+    )
+    op.create_table(
+        "review_sightings",
+        sa.Column("venue_id", sa.Text(), nullable=False),
+        sa.Column("review_id", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=True),
+        sa.Column("user_id", sa.Text(), nullable=True),
+        sa.Column("name_id", sa.Text(), nullable=True),
+        sa.Column("date", sa.Text(), nullable=True),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("length", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("venue_id", "review_id", name=op.f("pk_review_sightings")),
+        sqlite_with_rowid=False,
     )
     op.create_table(
         "reviews",
@@ -128,6 +188,13 @@ def upgrade() -> None:
         sa.Column("counts", sa.JSON(), nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("started", "step", name=op.f("pk_step_runs")),
+    )
+    op.create_table(
+        "venue_marks",
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("mark", sa.Text(), nullable=False),
+        sa.Column("venue_id", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("source", "mark", name=op.f("pk_venue_marks")),
     )
     op.create_table(
         "venue_states",
