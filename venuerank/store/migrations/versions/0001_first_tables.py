@@ -61,6 +61,12 @@ def upgrade() -> None:
     op.create_index(op.f("ix_checkins_user_id"), "checkins", ["user_id"], unique=False)
     op.create_index(op.f("ix_checkins_venue_id"), "checkins", ["venue_id"], unique=False)
     op.create_table(
+        "checkpoints",
+        sa.Column("rule", sa.Text(), nullable=False),
+        sa.Column("subjects", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("rule", name=op.f("pk_checkpoints")),
+    )
+    op.create_table(
         "crawled_pages",
         sa.Column("source", sa.Text(), nullable=False),
         sa.Column("url", sa.Text(), nullable=False),
@@ -161,6 +167,16 @@ def upgrade() -> None:
     op.create_index(op.f("ix_reviews_user_id"), "reviews", ["user_id"], unique=False)
     op.create_index(op.f("ix_reviews_venue_id"), "reviews", ["venue_id"], unique=False)
     op.create_table(
+        "screenings",
+        sa.Column("text_hash", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("polarity", sa.Double(), nullable=True),
+        sa.Column("hazard", sa.Boolean(), nullable=True),
+        sa.Column("letters", sa.Integer(), nullable=True),
+        sa.Column("sketch", sa.LargeBinary(), nullable=True),
+        sa.PrimaryKeyConstraint("text_hash", name=op.f("pk_screenings")),
+    )
+    op.create_table(
         "signals",
         sa.Column("signal_id", sa.Text(), nullable=False),
         sa.Column("rule", sa.Text(), nullable=False),
@@ -169,7 +185,13 @@ def upgrade() -> None:
         sa.Column("user_id", sa.Text(), nullable=True),
         sa.Column("strength", sa.Double(), nullable=True),
         sa.Column("evidence", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("withdrawn", sa.BigInteger(), nullable=True),
         sa.PrimaryKeyConstraint("signal_id", name=op.f("pk_signals")),
+    )
+    op.create_index(
+        op.f("ix_signals_rule_subject_time"), "signals", ["rule", "subject", "time"], unique=False
     )
     op.create_index(op.f("ix_signals_time"), "signals", ["time"], unique=False)
     op.create_index(op.f("ix_signals_venue_id"), "signals", ["venue_id"], unique=False)
