@@ -90,6 +90,7 @@ def _print_counts(imported: "Imported", *, dry_run: bool) -> None:
     added = ", ".join(f"{counts[table]:,} {name}" for table, name in _TABLES.items())
     others = {
         **{f"{name} updated": counts[f"{table}_updated"] for table, name in _TABLES.items()},
+        "venues merged": counts["merged"],
         "kept out as removed before": counts["kept_out"],
         "cells left blank": counts["blanked"],
         "rows rejected": counts["rejected"],

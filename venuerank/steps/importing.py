@@ -24,6 +24,7 @@ from venuedata.progress import Progress
 from venuedata.tables import Records, conform
 from venuerank.atomic import atomically
 from venuerank.rejects import Rejects
+from venuerank.steps.match import rematch
 from venuerank.store.loading import Load
 from venuerank.store.state import read_state, write_state
 from venuerank.workspace import Workspace
@@ -68,6 +69,7 @@ def import_files(
             raise UserError(f"{', '.join(map(str, paths))} holds nothing to import.{first}")
         with workspace.store.writing() as connection:
             imported = _load(workspace, connection, plan, options, origin, keep_rejects=not dry_run)
+            imported.counts += Counter(merged=rematch(connection)["merged"])
             if dry_run:
                 connection.rollback()
     return imported

@@ -1,0 +1,1 @@
+"""Finds the listings, in different sources, that are one venue."""
