@@ -114,6 +114,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("load_id", name=op.f("pk_loads")),
     )
     op.create_table(
+        "merges",
+        sa.Column("venue_id", sa.Text(), nullable=False),
+        sa.Column("other_id", sa.Text(), nullable=False),
+        sa.Column("same", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("venue_id", "other_id", name=op.f("pk_merges")),
+    )
+    op.create_table(
         "releases",
         sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("day", sa.Date(), nullable=False),
