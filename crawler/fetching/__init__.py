@@ -1,0 +1,1 @@
+"""Polite and safe requests, one policy to a file."""

@@ -1,0 +1,1 @@
+"""Which stored venue or review a finding is, so that nothing is doubled."""

@@ -1,0 +1,1 @@
+"""Values as pages write them: ratings, counts, dates and opening hours."""
