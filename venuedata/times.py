@@ -8,6 +8,7 @@ import polars as pl
 
 HOUR = 3600
 DAY = 24 * HOUR
+UNDATED = -(2**35)  # where times must be ordered, that of an event which is older than any day
 
 
 class Precision(StrEnum):

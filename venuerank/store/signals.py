@@ -2,9 +2,10 @@
 
 import polars as pl
 import sqlalchemy as sa
-from sqlalchemy import BigInteger, Column, Double, Table, Text
+from sqlalchemy import BigInteger, Column, Double, Index, Table, Text
 
 from venuedata.tables import SIGNALS
+from venuedata.times import UNDATED
 from venuerank.store import frames
 from venuerank.store.schema import metadata
 
@@ -18,6 +19,10 @@ signals = Table(
     Column("user_id", Text),
     Column("strength", Double),
     Column("evidence", Text, nullable=False),
+    Column("subject", Text, nullable=False),  # the venue, user or original that its rule watches
+    Column("summary", Text, nullable=False),
+    Column("withdrawn", BigInteger),  # when the events behind it turned out to be fake
+    Index(None, "rule", "subject", "time"),
 )
 
 flags = Table(
@@ -37,9 +42,15 @@ verdicts = Table(
 )
 
 
+def standing(until: int, table: sa.FromClause = signals) -> sa.ColumnElement[bool]:
+    """The signals that a day which ends at `until` sees."""
+    return (table.c.time < until) & (table.c.withdrawn.is_(None) | (table.c.withdrawn >= until))
+
+
 def read_signals(connection: sa.Connection, until: int) -> pl.DataFrame:
-    query = sa.select(*(signals.c[name] for name in SIGNALS)).where(signals.c.time < until)
-    return frames.read(connection, query).sort("time", "signal_id")
+    """A signal about undated events has no time."""
+    found = frames.read(connection, sa.select(*(signals.c[name] for name in SIGNALS)).where(standing(until)))
+    return found.with_columns(pl.col("time").replace(UNDATED, None)).sort("time", "signal_id")
 
 
 def discounted_events(connection: sa.Connection, until: int) -> pl.Series:

@@ -1,0 +1,95 @@
+"""What was usual as of each event. Nothing here looks at a later event, so a day's signals never change.
+
+Each function takes events in the order of time, and gives one value for each.
+"""
+
+import numpy as np
+import polars as pl
+
+from cep.timeline import Timeline, groups_of
+from venuedata.distance import distance_km
+from venuedata.times import DAY, Precision
+
+NEW_ACCOUNT_DAYS = 14  # an account made for a campaign often warms up, or serves twice
+NEWCOMER_EVENTS = 3
+SHORTEST_BASELINE_DAYS = 21
+FEWEST_BASELINE_REVIEWS = 10
+YEAR = 365 * DAY
+
+_DATED = pl.col("precision") != Precision.UNKNOWN.value
+_REVIEW = pl.col("kind") == "review"
+_KNOWN = pl.col("author").is_not_null()
+
+
+def first_time(events: pl.DataFrame) -> pl.Series:
+    age = pl.col("time") - pl.col("time").first().over("author")
+    return events.select(pl.when(_KNOWN).then(age < NEW_ACCOUNT_DAYS * DAY)).to_series()
+
+
+def account_events(events: pl.DataFrame) -> pl.Series:
+    return events.select(pl.when(_KNOWN).then(pl.int_range(pl.len()).over("author"))).to_series()
+
+
+def newcomer(events: pl.DataFrame) -> pl.Series:
+    return first_time(events) | (account_events(events) < NEWCOMER_EVENTS)
+
+
+def usual_first_time(events: pl.DataFrame) -> pl.Series:
+    """The share of the source's reviews that were their account's first event, in steps of 0.05.
+
+    The steps keep one late review from changing this field, and so forcing a replay, at every venue.
+    """
+    counted = _REVIEW & _KNOWN & _DATED
+    firsts, reviews = _totals(
+        events, ["source"], YEAR, 7 * DAY, counted & pl.col("author").is_first_distinct(), counted
+    )
+    return _where(reviews >= FEWEST_BASELINE_REVIEWS, (20 * firsts / reviews).round() / 20)
+
+
+def usual_reviews(events: pl.DataFrame) -> pl.Series:
+    """The venue's daily reviews on this review's side, in the year until a week ago."""
+    return _daily_rate(events, ["side"], _REVIEW, YEAR, 7 * DAY)
+
+
+def usual_visits(events: pl.DataFrame) -> pl.Series:
+    """The venue's daily check-ins and reviews, complaints aside, in the 120 days until two weeks ago."""
+    return _daily_rate(events, [], pl.col("side") >= 0, 120 * DAY, 14 * DAY)
+
+
+def usual_rating(events: pl.DataFrame) -> pl.Series:
+    """The venue's mean rating in the three years until 30 days ago."""
+    rating = pl.when(_DATED).then("rating")
+    millistars, count = _totals(
+        events, ["venue_id", "source"], 3 * YEAR, 30 * DAY, (1000 * rating).round(), rating.is_not_null()
+    )
+    return _where(count >= FEWEST_BASELINE_REVIEWS, millistars / count / 1000)
+
+
+def hops(events: pl.DataFrame) -> pl.DataFrame:
+    """For a check-in with an exact time and a place: the account's previous one, and how far off it was."""
+    placed = ~_REVIEW & pl.col("exact") & pl.all_horizontal(pl.col("user_id", "lat", "lon").is_not_null())
+    row = pl.int_range(pl.len())
+    earlier = events.select(pl.when(placed).then(row.shift().over("user_id", placed))).to_series()
+    here = events.select("event_id", "time", "lat", "lon")
+    before = here.select(pl.all().gather(earlier))
+    km = distance_km(*(place[axis].to_numpy() for place in (before, here) for axis in ("lat", "lon")))
+    minutes = (here["time"] - before["time"]) / 60
+    return pl.DataFrame({"previous_id": before["event_id"], "km": km, "minutes": minutes}).fill_nan(None)
+
+
+def _daily_rate(events: pl.DataFrame, keys: list[str], counted: pl.Expr, length: int, lag: int) -> pl.Series:
+    """Per source, since a source that is added later says nothing of the time before its first event."""
+    (count,) = _totals(events, ["venue_id", "source", *keys], length, lag, counted & _DATED)
+    opened = pl.col("time").filter(_DATED).min().over("venue_id", "source")
+    days = events.select((pl.col("time") - lag - opened).clip(upper_bound=length) / DAY).to_series()
+    return _where(days >= SHORTEST_BASELINE_DAYS, (count + 1) / days)  # one more, so that no rate is zero
+
+
+def _totals(events: pl.DataFrame, keys: list[str], length: int, lag: int, *of: pl.Expr) -> list[pl.Series]:
+    timeline = Timeline(groups_of(events, *keys), events["time"].to_numpy())
+    columns = (events.select(value.cast(pl.Int32).fill_null(0)).to_series() for value in of)
+    return [pl.Series(timeline.totals(np.asarray(column), length + lag, lag)) for column in columns]
+
+
+def _where(known: pl.Series, values: pl.Series) -> pl.Series:
+    return pl.select(pl.when(known).then(values)).to_series()
