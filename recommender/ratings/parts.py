@@ -12,8 +12,8 @@ from recommender.history import History
 from recommender.ratings.biases import residuals, user_biases, venue_levels
 from recommender.ratings.factors import by_factors, venue_factors
 from recommender.ratings.neighbours import by_traits, by_venues
-from recommender.ratings.similar import overlap, packed, similar_venues, unpacked
-from recommender.ratings.table import HIGHEST, Ratings, venue_traits
+from recommender.ratings.similar import link_venues, linked_venues, overlap
+from recommender.ratings.table import HIGHEST, Ratings, known_mean, venue_traits
 from recommender.saving import Arrays
 from recommender.visits import Floats, Numbers
 from venuedata.times import DAY
@@ -67,7 +67,7 @@ def learn_parts(ratings: Ratings, shrinkage: Mapping[str, float], venues: Venues
         "sentiments": venue_levels(ratings, ratings.sentiments, shrinkage, venues.traits),
         "drift": _drift(ratings, missed),
         "factors": venue_factors(matrix, FACTORS, FACTOR_PENALTY),
-        **packed(similar_venues(matrix, overlap, NEIGHBOURS)),
+        **link_venues(matrix, overlap, NEIGHBOURS),
     }
 
 
@@ -88,7 +88,7 @@ def read_parts(
         "venue sentiment": sentiments[venues] - sentiments[-1],
         "drift": arrays["drift"][venues],
         "factors": by_factors(matrix, arrays["factors"], FACTOR_PENALTY, users, venues),
-        "neighbours": by_venues(matrix, unpacked(arrays), users, venues, NEIGHBOUR_SHRINKAGE),
+        "neighbours": by_venues(matrix, linked_venues(arrays), users, venues, NEIGHBOUR_SHRINKAGE),
         "kinds": by_traits(matrix, traits, users, venues, KIND_SHRINKAGE),
     }
     return levels[venues] + generosity, np.column_stack([parts[name] for name in PARTS])
@@ -115,7 +115,6 @@ def _with_site_ratings(levels: Floats, ratings: Ratings, venues: Venues, shrinka
     """NaN throughout where there is no opinion of any kind to learn from."""
     counts = np.bincount(ratings.venues, ~np.isnan(ratings.stars), len(levels))
     if not counts.any():
-        rated = venues.site_stars[venues.site_weights > 0]
-        levels = levels + (rated.mean() if len(rated) else np.nan)
+        levels = levels + known_mean(venues.site_stars[venues.site_weights > 0])
     share = venues.site_weights / (venues.site_weights + counts + shrinkage)
     return levels + share * (venues.site_stars - levels)

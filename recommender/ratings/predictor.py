@@ -1,7 +1,6 @@
 """A scorer whose score is the rating that the user would give."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -28,16 +27,6 @@ class Predictor(Scorer):
         asked = self.ratings[np.isin(self.ratings.users, users)]
         return self.estimate(asked, users, venues).clip(LOWEST, HIGHEST)
 
-    def predict_ids(self, user_ids: Iterable[str | None], venue_ids: Iterable[str | None]) -> Floats:
-        history = self.history
-        return self.predict(
-            _numbers(user_ids, history.user_numbers), _numbers(venue_ids, history.venue_numbers)
-        )
-
     def score(self, situation: Situation, candidates: Numbers) -> Floats:
         own = self.ratings.of_visitor(situation.visits)
         return self.estimate(own, np.full(len(candidates), 0 if len(own) else NOBODY), candidates)
-
-
-def _numbers(ids: Iterable[str | None], known: dict[str, int]) -> Numbers:
-    return np.array([NOBODY if name is None else known.get(name, NOBODY) for name in ids], int)

@@ -9,46 +9,40 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
+from recommender.models.links import CELLS_AT_ONCE, Links
 from recommender.ratings.table import entries
 from recommender.saving import Arrays
 from recommender.visits import Floats
 
 Measure = Callable[[sparse.csr_array, sparse.csr_array], Floats]
 
-CELLS_AT_ONCE = 2**22
 PEARSON_SHRINKAGE = 100  # Koren (2010)
 OVERLAP_SHRINKAGE = 5
 
 
-def nearest(
-    rows: sparse.csr_array, columns: sparse.csr_array, measure: Measure, k: int, own: bool = False
-) -> sparse.csr_array:
-    """For each row, its `k` highest positive similarities. With `own`, row n passes over column n."""
+def nearest(rows: sparse.csr_array, columns: sparse.csr_array, measure: Measure, k: int) -> sparse.csr_array:
+    """For each row, its `k` highest positive similarities."""
     width = columns.shape[1]
-    step, k, blocks = max(CELLS_AT_ONCE // width, 1), min(k, width), []
+    step, blocks = max(CELLS_AT_ONCE // width, 1), [sparse.csr_array((0, width))]
     for start in range(0, rows.shape[0], step):
         alike = measure(rows[start : start + step], columns)
-        if own:
-            np.fill_diagonal(alike[:, start:], 0)
-        top = np.sort(np.argpartition(-alike, k - 1, axis=1)[:, :k], axis=1)
-        kept = np.take_along_axis(alike, top, axis=1).clip(0)
-        block = sparse.csr_array((kept.ravel(), top.ravel(), np.arange(len(top) + 1) * k), alike.shape)
-        block.eliminate_zeros()
-        blocks.append(block)
+        np.put_along_axis(alike, np.argpartition(-alike, min(k, width - 1), axis=1)[:, k:], 0, axis=1)
+        blocks.append(sparse.csr_array(alike.clip(0)))
     return sparse.vstack(blocks, "csr", np.float32)
 
 
-def similar_venues(matrix: sparse.csr_array, measure: Measure, k: int) -> sparse.csr_array:
-    return nearest(matrix.T.tocsr(), matrix, measure, k, own=True)
+def link_venues(matrix: sparse.csr_array, measure: Measure, k: int) -> Arrays:
+    """Each venue's `k` nearest, from a matrix of users by venues."""
+    by_venue = matrix.T.tocsr()
+    links = Links.strongest(lambda rows: measure(by_venue[rows], matrix).clip(0), matrix.shape[1], k)
+    return links.named("similar")
 
 
-def packed(similar: sparse.csr_array) -> Arrays:
-    return {"similarities": similar.data, "neighbours": similar.indices, "starts": similar.indptr}
-
-
-def unpacked(arrays: Arrays) -> sparse.csr_array:
-    size = len(arrays["starts"]) - 1
-    return sparse.csr_array((arrays["similarities"], arrays["neighbours"], arrays["starts"]), (size, size))
+def linked_venues(arrays: Arrays) -> sparse.csr_array:
+    links = Links.read(arrays, "similar")
+    count, width = links.targets.shape
+    starts = np.arange(count + 1, dtype=np.int32) * width
+    return sparse.csr_array((links.weights.ravel(), links.targets.ravel(), starts), (count, count))
 
 
 def overlap(rows: sparse.csr_array, columns: sparse.csr_array) -> Floats:

@@ -17,9 +17,6 @@ from recommender.saving import Arrays
 from recommender.tuning.eagles import bald_eagle_search
 from recommender.visits import Floats, Numbers
 
-FOLDS = 5
-FEWEST_TO_VALIDATE = 200
-ENOUGH_TO_VALIDATE = 50_000  # held-out reviews; further folds would only cost time
 SEARCH_BUDGET = 20
 MIX_PENALTY = 500  # in reviews: with fewer than this, the corrections stay near zero
 
@@ -35,7 +32,7 @@ class Stars(Predictor):
     def learn(cls, history: History, lesson: Lesson) -> Arrays:
         ratings, venues = Ratings.of(history), Venues.of(history)
         shrinkage, weights = USUAL_SHRINKAGE, np.zeros(len(PARTS))
-        if folds := _folds(ratings):
+        if folds := ratings.folds():
             search = bald_eagle_search(
                 lambda tried: _error_of_biases(folds, tried, venues.traits), SHRINKAGE, SEARCH_BUDGET
             )
@@ -50,15 +47,6 @@ class Stars(Predictor):
     def estimate(self, known: Ratings, users: Numbers, venues: Numbers) -> Floats:
         base, parts = read_parts(self.arrays, self.traits, known, users, venues)
         return base + parts @ self.arrays["weights"]
-
-
-def _folds(ratings: Ratings) -> list[Fold]:
-    starred = np.flatnonzero(~np.isnan(ratings.stars))
-    if len(starred) < FEWEST_TO_VALIDATE:
-        return []
-    cuts = np.array_split(np.random.default_rng(0).permutation(starred), FOLDS)
-    needed = cuts[: -(-ENOUGH_TO_VALIDATE // len(cuts[0]))]
-    return [(ratings[np.delete(np.arange(len(ratings)), cut)], ratings[cut]) for cut in needed]
 
 
 def _error_of_biases(folds: list[Fold], shrinkage: Mapping[str, float], traits: sparse.csr_array) -> float:

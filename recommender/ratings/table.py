@@ -1,6 +1,8 @@
 """The reviews that a rating is predicted from."""
 
+import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -11,6 +13,7 @@ from recommender.history import History
 from recommender.visits import NOBODY, Floats, Mask, Numbers, Visits
 
 LOWEST, HIGHEST = 1.0, 5.0
+FOLDS, FEWEST_TO_VALIDATE, ENOUGH_HELD_OUT = 5, 200, 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +55,30 @@ class Ratings:
         columns = {name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
         return replace(self, **columns)
 
+    def folds(self) -> list[tuple[Self, Self]]:
+        """Five random cuts of the ratings, each as (to learn from, held out); none when there are too few.
+
+        They stop once enough are held out, since further folds would only cost time.
+        """
+        starred = np.flatnonzero(~np.isnan(self.stars))
+        if len(starred) < FEWEST_TO_VALIDATE:
+            return []
+        cuts = np.array_split(np.random.default_rng(0).permutation(starred), FOLDS)
+        needed = cuts[: math.ceil(ENOUGH_HELD_OUT / len(cuts[0]))]
+        return [(self[np.delete(np.arange(len(self)), cut)], self[cut]) for cut in needed]
+
+    @cached_property
+    def mean(self) -> float:
+        return known_mean(self.stars)
+
+    @cached_property
+    def by_user(self) -> sparse.csr_array:
+        return self.matrix(self.stars)
+
+    @cached_property
+    def by_venue(self) -> sparse.csr_array:
+        return self.by_user.T.tocsr()
+
     def matrix(self, values: Floats) -> sparse.csr_array:
         """Users by venues: the mean of each pair's known values. A mean of zero is still an entry."""
         known = (self.users != NOBODY) & ~np.isnan(values)
@@ -63,6 +90,11 @@ class Ratings:
 def stars_of(sentiments: Floats) -> Floats:
     """Sentiment from -1 to 1, on the scale of the stars."""
     return LOWEST + (sentiments + 1) / 2 * (HIGHEST - LOWEST)
+
+
+def known_mean(values: Floats) -> float:
+    known = values[~np.isnan(values)]
+    return float(known.mean(dtype=float)) if len(known) else math.nan
 
 
 def shrunk_means(groups: Numbers, values: Floats, count: int, shrinkage: float = 0) -> Floats:
@@ -79,10 +111,12 @@ def entries(matrix: sparse.csr_array, values: Floats | float = 1.0) -> sparse.cs
 
 
 def venue_traits(venues: pl.DataFrame) -> sparse.csr_array:
-    """Unit rows over the categories, prices, cities and chain names that two or more venues share."""
+    """Unit rows over the categories, tags, prices, cities and chain names that two or more venues share."""
     labels = (f"{name}:" + pl.col(name) for name in ("name", "price", "city"))
     traits = (
-        venues.select(trait=pl.concat_list("categories", *labels))
+        venues.select(
+            trait=pl.concat_list(pl.col("categories").fill_null([]), pl.col("tags").fill_null([]), *labels)
+        )
         .with_row_index()
         .explode("trait")
         .with_columns(pl.col("trait").str.to_lowercase())

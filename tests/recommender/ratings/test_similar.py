@@ -37,12 +37,14 @@ def test_each_measure_agrees_with_its_definition(measure, rows):
     )
 
 
-def test_blocks_keep_each_venues_nearest_and_never_itself(monkeypatch):
+def test_the_nearest_are_kept_and_a_venue_is_not_its_own(monkeypatch):
     matrix = sparse.random_array((40, 12), density=0.5, rng=0, format="csr", dtype=np.float32)
-    alike = similar.cosine(matrix.T.tocsr(), matrix) * (1 - np.eye(12))
-    expected = np.where(alike >= np.sort(alike)[:, [-3]], alike, 0)
+    alike = similar.cosine(matrix.T.tocsr(), matrix)
+    expected = np.where(alike >= np.sort(alike)[:, [-4]], alike, 0)
     monkeypatch.setattr(similar, "CELLS_AT_ONCE", 60)
-    assert similar.similar_venues(matrix, similar.cosine, 3).toarray() == pytest.approx(expected)
+    assert similar.nearest(matrix.T.tocsr(), matrix, similar.cosine, 4).toarray() == pytest.approx(expected)
+    linked = similar.linked_venues(similar.link_venues(matrix, similar.cosine, 3))
+    assert linked.toarray() == pytest.approx(expected * (1 - np.eye(12)))
 
 
 def test_neighbours_give_the_weighted_mean_of_those_with_a_rating():

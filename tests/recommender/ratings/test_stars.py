@@ -10,7 +10,8 @@ from recommender.situation import resolve
 
 
 def ask(model, *pairs):
-    return model.predict_ids(*zip(*pairs, strict=True))
+    users, venues = model.history.user_numbers, model.history.venue_numbers
+    return model.predict(*np.array([(users.get(user, -1), venues.get(venue, -1)) for user, venue in pairs]).T)
 
 
 @pytest.fixture(scope="module")
