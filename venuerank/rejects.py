@@ -1,7 +1,10 @@
 """The files that list the rows an import could not use, each with its reason."""
 
 import re
+import shutil
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
@@ -45,6 +48,12 @@ class Rejects:
         rows = rows.select(file=pl.lit(sheet), row=ROW, reason=FAULT, user_id="user_id", content="content")
         write_csv(self._without_erased_users(rows), self._file, header=False)
 
+    def save(self, workspace: Workspace, load_id: int) -> Path:
+        self._file.seek(0)
+        with _rewritten(path := _path(workspace, load_id)) as file:
+            shutil.copyfileobj(self._file, file)
+        return path
+
     def _without_erased_users(self, rows: pl.DataFrame) -> pl.DataFrame:
         named = _users_named(rows, self._prefix)
         erased = named.join(allowed(self._connection, named), on=named.columns, how="anti")
@@ -59,12 +68,28 @@ def erase_user(workspace: Workspace, user_id: str) -> int:
         return sum(_erase_from(path, user_id, source[0] if source else "") for path in files)
 
 
+def discard_rejects(workspace: Workspace, load_ids: Iterable[int]) -> None:
+    with workspace.lock("rejects"):
+        for load_id in load_ids:
+            _path(workspace, load_id).unlink(missing_ok=True)
+
+
+def _path(workspace: Workspace, load_id: int) -> Path:
+    return workspace.folder("rejects") / f"load-{load_id}.csv"
+
+
+@contextmanager
+def _rewritten(path: Path) -> Iterator[TextIO]:
+    with atomically(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        yield file
+
+
 def _erase_from(path: Path, user_id: str, prefix: str) -> int:
     rows = pl.read_csv(path, infer_schema=False, glob=False).with_columns(unguarded(pl.all()))
     theirs = _users_named(rows, prefix).filter(pl.col("user_id") == user_id)["index"]
     kept = rows.filter(~pl.int_range(pl.len()).is_in(theirs.implode()))
     if kept.height < rows.height:
-        with atomically(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        with _rewritten(path) as file:
             write_csv(kept, file)
     return rows.height - kept.height
 

@@ -1,6 +1,13 @@
 """Turns columns of text into numbers, places, lists and yes or no. An unreadable cell gives null."""
 
+import re
+from collections.abc import Callable
+from typing import Any
+
 import polars as pl
+
+from crawler.values.counts import parse_count
+from crawler.values.hours import LONGEST_TEXT, parse_hours
 
 # How people and programs write "not known". Ids, names and texts are never read this way.
 NO_VALUE = r"(?i)^(n/?a|#n/a|null|none|nan|nat|nil|unknown|\\N|[-–—?]+|\[\]|\{\})$"
@@ -8,6 +15,7 @@ NO_VALUE = r"(?i)^(n/?a|#n/a|null|none|nan|nat|nil|unknown|\\N|[-–—?]+|\[\]|
 _YES = ["true", "t", "yes", "y", "1", "1.0", "x", "closed", "wahr", "vrai", "verdadero"]
 _NO = ["false", "f", "no", "n", "0", "0.0", "open", "falsch", "faux", "falso"]
 _PAIR = r"^[(\[]?\s*(?<lat>-?\d+\.\d+)\s*[, ]\s*(?<lon>-?\d+\.\d+)\s*[)\]]?$"
+_OSM_SPAN = re.compile(r"\d\d:\d\d-\d\d:\d\d")
 _DEGREES = (
     r"""^(?<whole>[\d.]+)\s*°?\s*(?:(?<minutes>[\d.]+)['′]\s*(?:(?<seconds>[\d.]+)(?:"|''|′′))?)?\s*"""
     r"(?<side>[NSEW])$"
@@ -54,6 +62,33 @@ def lists(cells: pl.Expr, separator: str) -> pl.Expr:
     items = pl.when(cells.str.contains(r"""^\[\s*u?['"].*\]$""")).then(quoted).otherwise(divided)
     item = pl.element().str.strip_chars()
     return items.list.eval(item.filter(item != "")).list.unique(maintain_order=True)
+
+
+def counts(cells: pl.Series) -> pl.Series:
+    return _each_distinct(cells, _count, pl.Int64)
+
+
+def opening_hours(cells: pl.Series) -> pl.Series:
+    return _each_distinct(cells, _hours, pl.String)
+
+
+def _count(text: str) -> int | None:
+    """A sentence with a number in it is no count."""
+    return parse_count(text) if re.fullmatch(r"\(?\d[\d.,'’\s]*\w{0,12}\)?", text) else None
+
+
+def _hours(text: str) -> str | None:
+    """OpenStreetMap's syntax stays as it is, and so do its mappers' near misses, which a person can read."""
+    from opening_hours import validate
+
+    if len(text) > LONGEST_TEXT:
+        return None
+    return text if validate(text) else parse_hours(text) or (text if _OSM_SPAN.search(text) else None)
+
+
+def _each_distinct(cells: pl.Series, parse: Callable[[str], Any], dtype: Any) -> pl.Series:
+    parsed = {text: parse(text) for text in cells.drop_nulls().unique()}
+    return pl.Series(cells.name, [parsed.get(text) for text in cells], dtype)
 
 
 def _plain(cells: pl.Expr) -> pl.Expr:

@@ -17,6 +17,7 @@ from venuedata.tables import VENUES, Records, conform
 
 MAX_ID_CHARACTERS = 500  # PostgreSQL indexes 2,700 bytes at most
 BY_NAME = "#by_name"  # the row gave no venue id, so one was made from the name
+FAULTS = {ROW: pl.Int64, FAULT: pl.String, "user_id": pl.String}
 
 _VERBATIM = ("venue_id", "user_id", "review_id", "aliases", "name", "text", "source")
 _WORDS = ("name", "text", "address", "city", "categories", "tags")
@@ -28,7 +29,7 @@ class Batch:
     """Every frame has a `ROW` column, which ties a record or a fault to the cells it came from."""
 
     records: Records
-    faults: pl.DataFrame  # ROW, FAULT and user_id of the rows that gave no record
+    faults: pl.DataFrame  # the rows that gave no record
     cells: pl.DataFrame
 
 
@@ -47,7 +48,7 @@ class Cleaner:
         self.kind = layout.kind
         self.columns = dict(layout.columns)
         self.tally = Tally()
-        self._options = options
+        self.options = options
         self._dates = DateColumn(sheet.name, options.dates, self._time_cells)
         self._stars = StarColumn(sheet.name, options.scale)
         self._separators: dict[str, str] = {}
@@ -62,7 +63,7 @@ class Cleaner:
         given = self._fields(rows)
         values = self._identified(given.with_columns(self._values(given)))
         values = values.with_columns(pl.coalesce(FAULT, *self._faults(values)).alias(FAULT))
-        faults = conform(values.drop_nulls(FAULT), {ROW: pl.Int64, FAULT: pl.String, "user_id": pl.String})
+        faults = conform(values.drop_nulls(FAULT), FAULTS)
         good = values.filter(pl.col(FAULT).is_null())
         if self.kind == "venues":
             return Batch(Records(venues=good), faults, rows)
@@ -70,7 +71,7 @@ class Cleaner:
 
     def _fields(self, rows: pl.DataFrame) -> pl.DataFrame:
         """The cells under their fields' names. In JSON, a key may first appear far into the file."""
-        found = columns_for(self.kind, self.sheet, rows.clear(), self._options.map)
+        found = columns_for(self.kind, self.sheet, rows.clear(), self.options.map)
         self.columns |= {
             name: column
             for name, column in found.items()
@@ -115,7 +116,9 @@ class Cleaner:
             case "rating" | "site_rating":
                 yield self._stars.read(given[name])
             case "site_rating_count":
-                yield given[name].cast(pl.Int64, strict=False)
+                yield cells.counts(given[name])
+            case "hours":
+                yield cells.opening_hours(given[name])
             case "lat" | "lon":
                 yield given.select(
                     cells.degrees(column, 90 if name == "lat" else 180).alias(name)

@@ -11,6 +11,7 @@ import polars as pl
 
 from crawler.files.options import FileOptions, Kind
 from crawler.files.sheets import Sheet, cell_columns
+from venuedata.errors import UserError
 
 USUAL = tomllib.loads(Path(__file__).with_name("columns.toml").read_text("utf-8"))
 
@@ -58,10 +59,13 @@ def lay_out(sheet: Sheet, sample: pl.DataFrame, options: FileOptions) -> Layout:
     kind = options.kind or _kind(sheet, sample, options)
     columns = columns_for(kind, sheet, sample, options.map)
     if not columns.keys() & {"venue_id", "name"}:
-        raise NotUnderstood(
+        why = (
             f"none of its columns ({_listed(sample)}) names the venue; say which does with "
             "--map venue_id=COLUMN or --map name=COLUMN"
         )
+        if len(columns.keys() & {"user_id", "rating", "text"}) > 1:  # reviews, which must not be passed over
+            raise UserError(f"{sheet.name} cannot be imported: {why}.")
+        raise NotUnderstood(why)
     if kind == "venues" and not options.kind and list(columns) == ["venue_id"] and len(names) > 1:
         raise NotUnderstood(
             f"of its columns ({_listed(sample)}) only the id is understood; use --map FIELD=COLUMN"

@@ -2,28 +2,35 @@
 
 import re
 from collections.abc import Callable, Iterable
-from datetime import date
+from datetime import UTC, date, datetime
 
 import polars as pl
 
 from crawler.files.options import DateOrder
 from crawler.files.sheets import ROW
+from crawler.values.dates import parse_date
 from venuedata.errors import UserError
 from venuedata.tables import WRITTEN_TIME
 from venuedata.times import DAY, HOUR, Precision
 
 FIRST_YEAR = 1900  # anything earlier is a database's way of writing "none"
+PATIENCE = 100  # wordy cells in a row that are no dates, after which the slow parser is spared the rest
 CENTURY_PIVOT = 69  # as in POSIX, two-digit years from here on are 19xx
 
 _TIME_OF_DAY = (
     r"(?i)[T\s,]+(?:at\s+)?(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2})(?:[.,][0-9]+)?)?"
-    r"\s*(?:(?<half>[ap])\.?m\b\.?)?\s*(?<utc>Z\b|UTC|GMT)?\s*"
+    r"\s*(?:(?<half>[ap])\.?m\b\.?)?\s*(?<zone>Z\b|UTC|GMT|(?-i:[A-Z]{2,3}T)\b)?\s*"
     r"(?:(?<sign>[+-])(?<hours>[0-9]{1,2}):?(?<minutes>[0-9]{2})?)?"
 )
 _YEAR_FIRST = re.compile(r"(\d{4})(?:\s?[-/.年]\s?(\d\d?)(?:\s?[-/.月]\s?(\d\d?))?)?[年月日.]?")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)")
 _YEAR_LAST = re.compile(r"(\d\d?)(?:[-/.] ?| )(\d\d?)(?:[-/.,] ?| )(\d{4}|\d\d)\.?")
 _MONTH_AND_YEAR = re.compile(r"(\d\d?)[-/.](\d{4})")
+
+_WORDS_AND_YEAR = re.compile(r"(?=.*[^\W\d])(.*(?<!\d)\d{4}(?!\d).*|\d\d?\W*[^\W\d]+\W*\d\d)")
+# Others, such as CST and IST, name several zones, and are taken for the venue's own.
+_ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9}
+_ZONE_HOURS |= {"EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
 
 _SERIAL_DAYS = (20_000, 80_000)  # 1954 to 2119, as a spreadsheet numbers days
 _SERIAL_OF_1970 = 25_569
@@ -42,6 +49,7 @@ class DateColumn:
         self._given = order
         self._whole_column = whole_column
         self._evidence: dict[DateOrder, str] = {}
+        self._patience = PATIENCE
 
     def read(self, cells: pl.DataFrame) -> pl.DataFrame:
         """Turns `time` cells, with their rows, into `WRITTEN_TIME` columns. An unreadable one gives nulls."""
@@ -49,11 +57,20 @@ class DateColumn:
         dates = _distinct_dates(parts)
         order = self._order(dates)
         days = pl.DataFrame(
-            [(text, *day) for text, _ in dates if (day := _day(text, order))],
+            [(text, *day) for text, _ in dates if (day := _day(text, order) or self._in_words(text))],
             schema={"date": pl.String, "start": pl.Int64, "coarse": pl.String},
             orient="row",
         )
         return _assembled(parts.join(days, on="date", how="left", maintain_order="left"))
+
+    def _in_words(self, text: str) -> _Day | None:
+        """A date must state its year: a file does not say from when "3 weeks ago" is counted."""
+        if not self._patience or len(text) > 60 or not _WORDS_AND_YEAR.fullmatch(text):
+            return None
+        order = self._given or next(iter(self._evidence), None)
+        found = parse_date(text, datetime.now(UTC), day_first=order == "day-first" if order else None)
+        self._patience = PATIENCE if found else self._patience - 1
+        return (found.clock, found.precision.value) if found and not found.relative else None
 
     def _order(self, dates: list[tuple[str, int]]) -> DateOrder | None:
         if self._given:
@@ -154,7 +171,11 @@ def _assembled(parts: pl.DataFrame) -> pl.DataFrame:
         utc_offset=pl.when(~is_serial)
         .then(0)
         .when(timed)
-        .then(pl.coalesce(offset, pl.when(pl.col("utc").is_not_null()).then(0))),
+        .then(
+            pl.coalesce(
+                offset, HOUR * pl.col("zone").str.to_uppercase().replace_strict(_ZONE_HOURS, default=None)
+            )
+        ),
         precision=pl.when(is_serial & (number == number.floor()))
         .then(pl.lit(Precision.DAY.value))
         .when(timed | number.is_not_null())

@@ -129,7 +129,7 @@ def _rows(lines: Iterator[str], dialect: Dialect) -> Iterator[_Row]:
 
 
 def _fault(cells: list[str] | None, width: int, adrift: bool) -> str | None:
-    """Empty cells may be left off a row's end or added to it. After a broken row, short ones are its shreds."""
+    """A row may end with too few or too many empty cells. After a broken row, short ones are its shreds."""
     if cells is None:
         return "a quotation mark is not closed"
     if "".join(cells[width:]).strip():

@@ -58,8 +58,8 @@ class File:
                 yield io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding, newline="")
             except UnicodeError:
                 raise UserError(
-                    f"{self.name} is not {encoding} text. Name its encoding with --encoding, "
-                    "such as cp1252 or utf-16."
+                    f"{self.name} is not {encoding} text. Save it as UTF-8, or, for an import, name its "
+                    "encoding with --encoding, such as cp1252 or utf-16."
                 ) from None
 
     def lines(self, encoding: str) -> Iterator[str]:

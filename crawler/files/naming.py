@@ -14,7 +14,7 @@ def slug(text: str) -> str:
 
 
 def ids_from_names(venues: pl.DataFrame) -> pl.Series:
-    """The name, and a hash of the place where one is given. Stored ids depend on this: it must never change."""
+    """The name, and a hash of the place if one is given. Stored ids depend on this: never change it."""
     given = venues.select("name", pl.col("lat", "lon").round(POSITION_DECIMALS), "address", "city")
     distinct = given.unique()
     ids = pl.Series("venue_id", [_id(*venue) for venue in distinct.iter_rows()], pl.String)

@@ -1,5 +1,6 @@
 """Chooses a reader for each file, and tells what each of its sheets holds."""
 
+import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import partial
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from crawler.files import json_files, typed_files
 from crawler.files.columns import FIELDS, Layout, NotUnderstood, folded, is_usual, lay_out, mapped_column
 from crawler.files.delimited import delimited_sheet, dialect_of
 from crawler.files.finding import File
@@ -16,6 +18,7 @@ from crawler.files.sheets import FAULT, ROW, IsColumnName, Sheet, cell_columns
 from venuedata.errors import UserError
 
 _TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".psv")
+_PROSE = re.compile(r"readme|licen[cs]e|notice", re.IGNORECASE)
 
 
 @dataclass
@@ -73,7 +76,7 @@ def read_table(path: Path, names: Collection[str]) -> pl.DataFrame:
 def _sheets(file: File, options: FileOptions) -> list[Sheet]:
     read = _reader(file)
     if read is _delimited:
-        if not file.named and file.suffix not in _TEXT_SUFFIXES:
+        if not file.named and (file.suffix not in _TEXT_SUFFIXES or _PROSE.match(Path(file.name).name)):
             return []
         if dialect := foursquare_dialect(file):
             return [delimited_sheet(file, dialect)]
@@ -84,7 +87,11 @@ def _sheets(file: File, options: FileOptions) -> list[Sheet]:
 
 
 def _reader(file: File) -> Callable[[File, str, IsColumnName], list[Sheet]]:
-    return _delimited
+    if file.suffix in json_files.SUFFIXES:
+        return json_files.json_sheets
+    if file.suffix in typed_files.WORKBOOK_SUFFIXES:
+        return typed_files.workbook_sheets
+    return typed_files.parquet_sheets if file.suffix in typed_files.PARQUET_SUFFIXES else _delimited
 
 
 def _delimited(file: File, encoding: str, is_column_name: IsColumnName) -> list[Sheet]:

@@ -1,6 +1,7 @@
 """Says how far two listings agree in name, place and phone."""
 
 from enum import Enum, auto
+from itertools import pairwise
 
 from rapidfuzz.distance import Indel, JaroWinkler
 
@@ -94,8 +95,8 @@ def _same_city(one: str, other: str) -> bool:
 
 def _share_found(words: tuple[str, ...], among: tuple[str, ...]) -> float:
     """The weighted share of one name's words that the other has, joined or apart, give or take a slip."""
-    others = [*among, *map("".join, zip(among, among[1:], strict=False))]
-    joined = {word for pair in zip(words, words[1:], strict=False) if "".join(pair) in among for word in pair}
+    others = [*among, *map("".join, pairwise(among))]
+    joined = {word for pair in pairwise(words) if "".join(pair) in among for word in pair}
     weights = [KIND_WEIGHT if word in KINDS else 1 for word in words]
     found = [word in joined or any(_same_word(word, other) for other in others) for word in words]
     return sum(weight for weight, hit in zip(weights, found, strict=True) if hit) / sum(weights)

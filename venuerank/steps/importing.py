@@ -2,19 +2,19 @@
 
 import json
 import logging
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from shutil import copyfileobj
 from tempfile import TemporaryFile
-from typing import Any, TextIO
+from typing import Any
 
 import polars as pl
 import sqlalchemy as sa
 
-from crawler.files.cleaning import Cleaner
+from crawler.files.cleaning import FAULTS, Cleaner
 from crawler.files.finding import files_in, find_files
 from crawler.files.options import FileOptions, Folder
 from crawler.files.reading import Plan, plan_import
@@ -22,10 +22,10 @@ from crawler.files.sheets import FAULT
 from venuedata.errors import UserError
 from venuedata.progress import Progress
 from venuedata.tables import Records, conform
-from venuerank.atomic import atomically
 from venuerank.rejects import Rejects
 from venuerank.steps.match import rematch
 from venuerank.store.loading import Load
+from venuerank.store.reconciling import Reconciler
 from venuerank.store.state import read_state, write_state
 from venuerank.workspace import Workspace
 
@@ -58,7 +58,7 @@ def import_files(
     source: str | None = None,
     dry_run: bool = False,
 ) -> Imported:
-    """A dry run does all the work and then rolls it back, so that its counts and refusals are the real ones."""
+    """A dry run does all the work and rolls it back, so that its counts and refusals are the real ones."""
     origin = Origin(", ".join(str(path.resolve()) for path in paths), source, f"{source}:" if source else "")
     with ExitStack() as archives:
         plan = plan_import((file for path in paths for file in find_files(path, archives)), options)
@@ -104,15 +104,14 @@ def folder_key(source: str) -> str:
     return f"folder:{source}"
 
 
-def _stamp(path: Path, source: Folder) -> str:
+def _stamp(path: Path, source: Folder) -> list[int]:
+    """Changes when the file does, or the way it is read."""
     status = path.stat()
-    return f"{status.st_size} {status.st_mtime_ns} {hash_of(source)}"
-
-
-def hash_of(source: Folder) -> int:
-    import zlib
-
-    return zlib.crc32(source.model_dump_json(exclude_defaults=True).encode())
+    return [
+        status.st_size,
+        status.st_mtime_ns,
+        zlib.crc32(source.model_dump_json(exclude_defaults=True).encode()),
+    ]
 
 
 def _passed_over(plan: Plan) -> Imported:
@@ -139,7 +138,7 @@ def _load(
             imported.sheets.append(cleaner)
             imported.warnings.extend(_warnings(cleaner, rejects))
         if rejects.reasons and keep_rejects:
-            imported.rejects_file = _kept(workspace, spool, load.load_id)
+            imported.rejects_file = rejects.save(workspace, load.load_id)
     imported.counts = +load.counts + Counter(
         rows=sum(cleaner.tally.rows for cleaner in imported.sheets),
         blanked=sum(cleaner.tally.blanked.total() for cleaner in imported.sheets),
@@ -152,19 +151,21 @@ def _load_sheet(
     connection: sa.Connection, load: Load, cleaner: Cleaner, origin: Origin, rejects: Rejects
 ) -> None:
     load.next_file()
-    progress = Progress(f"Rows read from {cleaner.sheet.name}")
+    name = cleaner.sheet.name
+    reconciler = Reconciler(connection, name, origin.prefix, overwrite=cleaner.options.overwrite)
+    progress = Progress(f"Rows read from {name}")
     for batch in cleaner.batches():
-        records = Records(**{name: _labelled(rows, origin) for name, rows in vars(batch.records).items()})
+        labelled = Records(**{table: _labelled(rows, origin) for table, rows in vars(batch.records).items()})
+        records, misfits = reconciler.reconciled(labelled)
         future = load.add(connection, records)
-        faults = [_labelled(batch.faults, origin).select(batch.faults.columns)]
-        for events in (future.reviews, future.checkins):
-            faults.append(
-                conform(
-                    events.with_columns(pl.lit("dated in the future").alias(FAULT)), dict(batch.faults.schema)
-                )
-            )
-        rejects.add(cleaner.sheet.name, pl.concat(faults), batch.cells)
+        too_late = pl.lit("dated in the future").alias(FAULT)
+        faults = [_labelled(batch.faults, origin), misfits]
+        faults += [
+            conform(events.with_columns(too_late), FAULTS) for events in (future.reviews, future.checkins)
+        ]
+        rejects.add(name, pl.concat(faults), batch.cells)
         progress.advance(batch.cells.height)
+    reconciler.finish()
 
 
 def _labelled(rows: pl.DataFrame, origin: Origin) -> pl.DataFrame:
@@ -187,15 +188,3 @@ def _warnings(cleaner: Cleaner, rejects: Rejects) -> Iterator[str]:
         yield f"{name}: {count:,} unreadable in {column} left blank, such as {tally.examples[column]}."
     for reason, count in rejects.reasons.get(name, {}).items():
         yield f"{name}: {count:,} rejected, first row {rejects.first_rows[name, reason]}: {reason}."
-
-
-def _kept(workspace: Workspace, spool: TextIO, load_id: int) -> Path:
-    path = workspace.folder("rejects") / f"load-{load_id}.csv"
-    spool.seek(0)
-    with (
-        workspace.lock("rejects"),
-        atomically(path) as draft,
-        draft.open("w", encoding="utf-8", newline="") as file,
-    ):
-        copyfileobj(spool, file)
-    return path

@@ -1,6 +1,6 @@
 """The operator's decisions on which venues are one, and the aliases that follow from all matching."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 import sqlalchemy as sa
@@ -36,7 +36,7 @@ def decide(connection: sa.Connection, pairs: Iterable[Pair], *, same: bool) -> N
 
 
 def write_aliases(connection: sa.Connection, groups: Iterable[set[str]]) -> dict[str, str]:
-    """The first-stored id of each group survives. Within one load, an id that was declared an alias does not."""
+    """The first-stored id of each group survives. Within one load, a declared alias does not."""
     members = [(number, venue_id) for number, group in enumerate(groups) for venue_id in group]
     rows = pl.DataFrame(members, {"group": pl.Int64, "alias": pl.String}, orient="row")
     venues = schema.venues.c
@@ -60,3 +60,14 @@ def merged_with(connection: sa.Connection, venue_id: str) -> list[str]:
     aliases = read_aliases(connection)
     survivor = aliases.get(venue_id, venue_id)
     return [survivor, *sorted(alias for alias, target in aliases.items() if target == survivor)]
+
+
+def list_merged(connection: sa.Connection) -> Sequence[Sequence[str | None]]:
+    """Each survivor's id, name and address beside those of each of its aliases."""
+    aliases, survivor, alias = schema.aliases, schema.venues.alias(), schema.venues.alias()
+    query = (
+        sa.select(*(venue.c[name] for venue in (survivor, alias) for name in ("venue_id", "name", "address")))
+        .join_from(aliases, survivor, survivor.c.venue_id == aliases.c.venue_id)
+        .join(alias, alias.c.venue_id == aliases.c.alias)
+    )
+    return connection.execute(query.order_by(aliases.c.venue_id, aliases.c.alias)).all()

@@ -65,10 +65,10 @@ def read_venues(connection: sa.Connection, until: int, zone: str) -> pl.DataFram
     """The venues known before `until`, each merged with its aliases."""
     table, states = schema.venues, schema.venue_states
     visited = (
-        sa.exists().where(events.c.venue_id == table.c.venue_id, _counts_before(events, until))
+        sa.exists().where(events.c.venue_id == table.c.venue_id, counts_before(events, until))
         for events in (schema.reviews, schema.checkins)
     )
-    known = sa.or_(table.c.listed & _counts_before(table, until), *visited)
+    known = sa.or_(table.c.listed & counts_before(table, until), *visited)
     fields = [table.c[name] for name in PLACED_VENUES if name in table.c and name not in states.c]
     venues = frames.read(connection, sa.select(table.c.venue_id, *fields).where(known))
     stated = frames.read(connection, states.select().where(states.c.stored < until))
@@ -103,7 +103,7 @@ def _merged(venues: pl.DataFrame, aliases: dict[str, str]) -> pl.DataFrame:
     return conform(venues.sort(is_alias, "own_id").group_by("venue_id").agg(others, **pooled), PLACED_VENUES)
 
 
-def _counts_before(table: sa.Table, until: int) -> sa.ColumnElement[bool]:
+def counts_before(table: sa.Table, until: int) -> sa.ColumnElement[bool]:
     return sa.or_(table.c.counts_from.is_(None), table.c.counts_from < until)
 
 
@@ -112,7 +112,7 @@ def _read_events(
 ) -> pl.DataFrame:
     (key,) = table.primary_key
     query = sa.select(*(table.c[name] for name in names if name in table.c))
-    events = frames.read(connection, query.where(_counts_before(table, until), *where))
+    events = frames.read(connection, query.where(counts_before(table, until), *where))
     return events.with_columns(
         surviving(read_aliases(connection)),
         pl.col("precision").fill_null(Precision.UNKNOWN.value),
