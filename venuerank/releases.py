@@ -2,6 +2,8 @@
 
 import json
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
@@ -27,17 +29,27 @@ def model_folder(workspace: Workspace, release: Release) -> Path:
     return release_folder(workspace, release.number) / MODEL
 
 
-def write_release(
+@contextmanager
+def writing_release(
     workspace: Workspace, number: int, model: Path, venues: pl.DataFrame, lists: pl.DataFrame
-) -> None:
-    """Call it under `LOCK`. It replaces what a killed run left under a number that it never registered."""
-    for leftover in list(workspace.folder("releases").glob(f"{UNFINISHED}*")):
-        discard(leftover)
+) -> Iterator[Path]:
+    """Yields its copy of the model before the release appears. Call it under `LOCK`.
+
+    It replaces what a killed run left under a number that it never registered.
+    """
+    discard_unfinished(workspace)
     with atomically(release_folder(workspace, number)) as draft:
         shutil.copytree(model, draft / MODEL)
         venues.write_parquet(draft / VENUES)
         lists.write_parquet(draft / LISTS)
         (draft / MANIFEST).write_text(json.dumps({"format": FORMAT}), "utf-8")
+        yield draft / MODEL
+
+
+def discard_unfinished(workspace: Workspace) -> None:
+    """Call it under `LOCK`."""
+    for leftover in list(workspace.folder("releases").glob(f"{UNFINISHED}*")):
+        discard(leftover)
 
 
 def read_table(workspace: Workspace, release: Release, name: str) -> pl.LazyFrame:

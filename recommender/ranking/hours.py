@@ -30,13 +30,14 @@ class Openings:
     open: NDArray[np.bool_]
     clock: NDArray[np.int64]
     closes: NDArray[np.int64]  # on its own clock, where it is open
+    open_ended: NDArray[np.bool_]  # as in "18:00+"
 
     def state(self, venue: int) -> bool | None:
         return True if self.open[venue] else False if self.shut[venue] else None
 
     def until(self, venue: int) -> str | None:
-        """HH:MM, if it is open and closes within a day."""
-        if not self.open[venue] or self.closes[venue] - self.clock[venue] > DAY:
+        """HH:MM, if it is open and closes at a stated time within a day."""
+        if not self.open[venue] or self.open_ended[venue] or self.closes[venue] - self.clock[venue] > DAY:
             return None
         return f"{_EPOCH + int(self.closes[venue]) * _SECOND:%H:%M}"
 
@@ -61,7 +62,9 @@ class Timetable:
         now = np.flatnonzero((start <= clocks[rule]) & (clocks[rule] < end))
         shut, is_open, closes = self._readable.copy(), np.zeros_like(self._readable), np.zeros_like(clocks)
         shut[rule[now]], is_open[rule[now]], closes[rule[now]] = False, sure[now], end[now]
-        return Openings(*(column[self._rule_of] for column in (shut, is_open, clocks, closes)))
+        return Openings(
+            *(column[self._rule_of] for column in (shut, is_open, clocks, closes)), self._open_ended
+        )
 
     @cached_property
     def _rules(self) -> pl.DataFrame:
@@ -83,6 +86,10 @@ class Timetable:
         return [_parse(*row) for row in self._rules.select("hours", "zone", "lat", "lon").iter_rows()]
 
     @cached_property
+    def _open_ended(self) -> NDArray[np.bool_]:
+        return self._venues["hours"].str.contains(r":\d\d\+").fill_null(False).to_numpy()
+
+    @cached_property
     def _readable(self) -> NDArray[np.bool_]:
         return np.array([hours is not None for hours in self._parsed])
 
@@ -91,10 +98,12 @@ class Timetable:
         first, last = _EPOCH + timedelta(days=day - 1), _EPOCH + timedelta(days=day + 3)
         spans: list[list[int]] = []
         for rule, hours in enumerate(self._parsed):
-            for opens, closes, state, _ in hours.intervals(first, last) if hours else ():
+            for opens, closes, state, comment in hours.intervals(first, last) if hours else ():
                 if state == State.CLOSED:
                     continue
-                start, end, sure = _reading(opens), _reading(closes or last), int(state == State.OPEN)
+                start, end = _reading(opens), _reading(closes or last)
+                # The library reads `Tu-Sa "evenings"` as open all day.
+                sure = int(state == State.OPEN and not (comment and end - start >= DAY))
                 if spans and (spans[-1][0], *spans[-1][2:]) == (rule, start, sure):
                     spans[-1][2] = end  # only the comment changed
                 else:

@@ -52,8 +52,8 @@ def _members(model: Model, catalog: Catalog) -> Iterator[tuple[str, Numbers, Flo
     yield TRENDING, np.flatnonzero(trend), trend
     for _, category in sorted(catalog.categories.items()):
         yield f"category:{category.name}", category.members, overall
-    if model.profiles is not None:
-        for name, suits in sorted(zip(model.profiles.context_names, model.profiles.contexts.T, strict=True)):
-            yield f"context:{name}", np.flatnonzero(suits > 0), overall + weighing.fit(suits, overall)
+    for column, name in sorted(enumerate(model.profiles.context_names), key=lambda context: context[1]):
+        suits = model.profiles.contexts[:, column]
+        yield f"context:{name}", np.flatnonzero(suits > 0), overall + weighing.fit(suits, overall)
     for _, city in sorted(catalog.cities.items()):
         yield f"city:{city.name}", city.members, overall

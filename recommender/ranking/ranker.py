@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,12 +12,9 @@ from recommender.ranking import filters, weighing
 from recommender.ranking.catalog import Catalog
 from recommender.ranking.hours import Openings, moment_of
 from recommender.ranking.towns import out_of_town
-from recommender.situation import Situation
-from recommender.situation import _zone as zone_of_user
+from recommender.situation import Situation, zone_of_user
+from recommender.text.matching import Match
 from recommender.visits import Floats, Numbers
-
-if TYPE_CHECKING:
-    from recommender.text.profiles import Match
 
 POPULARITY = "popularity"
 OVERALL, PERSONAL = "overall", "personal"
@@ -37,7 +33,7 @@ class Ranking:
     weights: dict[str, Floats]  # what was added to the model's own scores
     km: Floats | None
     openings: Openings | None
-    match: "Match | None"
+    match: Match | None
 
     @property
     def label(self) -> str:
@@ -62,19 +58,17 @@ class Ranker:
         self.town_km = town_km
 
     def rank(self, query: Query, name: str | None = None) -> Ranking:
-        name = name or self.model.name
         km = None if query.near is None else self.catalog.km_from(*query.near)
-        situation = self._situation(query)
-        openings = self.catalog.timetable.at(query)
-        left_out = self.unpublished | filters.unwanted(self.catalog, query, situation, km, openings)
-        if query.within_km is None:
-            elsewhere = out_of_town(self.catalog, self.published, situation, km, self.town_km)
-            left_out |= {} if elsewhere is None else {"in another town": elsewhere}
+        situation, openings = self._situation(query), self.catalog.timetable.at(query)
+        left_out = self._left_out(query, situation, km, openings)
         candidates = np.flatnonzero(filters.remaining(left_out))
+        name, known = name or self.model.name, len(situation.visits) > 0
+        if name == BLEND and not known and situation.at is None:
+            name = POPULARITY
 
         # The blend has learnt from people's histories how far they go, but not how far a wish takes them.
-        knows_distance = name == BLEND and len(situation.visits) > 0 and query.text is None
-        if km is not None and name == BLEND and not knows_distance:
+        knows_distance = name == BLEND and known and query.text is None
+        if name == BLEND and not knows_distance:
             situation = replace(situation, point=None)
         scores = np.asarray(self.model.score(situation, candidates, name) if len(candidates) else (), float)
         weights, match = {}, None
@@ -86,6 +80,15 @@ class Ranker:
             weights["wording"] = weighing.fit(match.relevance[candidates], scores)
             scores = scores + weights["wording"]
         return Ranking(query, situation, name, left_out, candidates, scores, weights, km, openings, match)
+
+    def _left_out(
+        self, query: Query, situation: Situation, km: Floats | None, openings: Openings | None
+    ) -> filters.LeftOut:
+        left_out = self.unpublished | filters.unwanted(self.catalog, query, situation, km, openings)
+        if query.within_km is None:
+            elsewhere = out_of_town(self.catalog, self.published, situation, km, self.town_km)
+            left_out |= {} if elsewhere is None else {"in another town": elsewhere}
+        return left_out
 
     def _situation(self, query: Query) -> Situation:
         if query.clock is not None:

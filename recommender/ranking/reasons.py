@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 
@@ -21,9 +22,9 @@ TELLING_WORTH = 0.05  # log odds: a scorer that adds less did not lead here
 # How each scorer links a result to a venue in the user's history.
 LINKS = {
     "item-neighbours": "People who went to {}, as you did, also come here",
-    "user-neighbours": "People with a history like yours, including {}, come here",
     "transitions": "People come here after {}",
     "content": "Similar to {}, where you have been",
+    "place": "A short walk from {}, where you have been",
 }
 LINK = "Suggested by your visit to {}"
 # What a scorer says where it names no venue.
@@ -72,8 +73,8 @@ class Reasons:
             return
         for found in islice(ranking.match.evidence(venue), MOST_MATCHES):
             if found.count:
-                text = f"{found.label.capitalize()}, in {counted(found.count, 'review')}"
-                yield Reason(text, found.review_id, found.topic)
+                who = "A review speaks" if found.count == 1 else f"{found.count:,} reviews speak"
+                yield Reason(f"{who} of {found.label}", found.review_id, found.topic)
             else:
                 yield Reason(f"Listed under {found.label}")
 
@@ -103,8 +104,7 @@ class Reasons:
         return self._reputations[venue]
 
     def _praise(self, venue: int) -> Iterator[Reason]:
-        if (profiles := self.model.profiles) is None:
-            return
+        profiles = self.model.profiles
         if theme := next((theme for theme in profiles.themes(venue) if theme.sentiment == "positive"), None):
             who = "A reviewer praises" if theme.count == 1 else f"{theme.count:,} reviewers praise"
             yield Reason(f"{who} {theme.label}", theme.review_id, theme.topic)
@@ -122,10 +122,10 @@ def _convenience(ranking: Ranking, venue: int) -> Iterator[Reason]:
         yield Reason(f"{distance(km)} away")
     if ranking.openings is not None and ranking.openings.open[venue]:
         until = ranking.openings.until(venue)
-        yield Reason(f"Open until {until}" if until else "Open round the clock")
+        yield Reason(f"Open until {until}" if until else "Open at that time")
 
 
-def _record(row: dict) -> Iterator[str]:
+def _record(row: dict[str, Any]) -> Iterator[str]:
     if row[TRENDING]:
         yield "Trending: busier than usual lately"
     if row["rating"] is not None:
@@ -148,7 +148,8 @@ def counted(count: int, noun: str) -> str:
 
 
 def distance(km: float) -> str:
-    metres = round(km * 100) * 10
+    if not (metres := round(km * 100) * 10):
+        return "Under 10 m"
     return f"{metres} m" if metres < 1000 else f"{km:.1f} km" if km < 100 else f"{km:,.0f} km"
 
 

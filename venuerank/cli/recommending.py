@@ -63,7 +63,7 @@ def recommend(batch: Path | None, as_json: bool, **options: Any) -> None:
     if batch:
         _write_batch(Guide(), batch, **options)
     else:
-        (_print_json if as_json else _print_recommendations)(Guide().recommend(**options))
+        (_print_json if as_json else print_recommendations)(Guide().recommend(**options))
 
 
 @click.command()
@@ -96,7 +96,7 @@ def _print_json(answer: "Recommendations | Explanation") -> None:
     click.echo(json.dumps(asdict(answer), default=str, indent=2))
 
 
-def _print_recommendations(answer: "Recommendations") -> None:
+def print_recommendations(answer: "Recommendations") -> None:
     click.echo(f"The {answer.list} list for {answer.day} (release {answer.release}, {answer.model})")
     for note in answer.notes:
         click.echo(inert(note), err=True)

@@ -10,7 +10,8 @@ from recommender.ranking.ranker import Ranker, Ranking
 from recommender.ranking.reasons import counted
 from venuedata.times import day_end
 from venuerank.results import Recommendations
-from venuerank.serving.cards import quotations, ranked_cards
+from venuerank.serving.cards import ranked_cards
+from venuerank.serving.contents import Loaded
 from venuerank.serving.served import Served
 from venuerank.store.live import unseen_visits
 
@@ -24,23 +25,24 @@ def parse_model(value: str | None) -> str | None:
 
 def rank(
     connection: sa.Connection, served: Served, query: Query, name: str | None, *, live: bool
-) -> tuple[Ranker, Ranking]:
+) -> tuple[Loaded, Ranking]:
     """`live` joins the user's events that were stored since the release to their history."""
     stored = []
     if live and query.user_id is not None:
         until = day_end(served.release.day, served.contents.workspace.settings.zone)
         stored = unseen_visits(connection, query.user_id, served.release.load_id, until)
-    ranker = served.ranker(query, name)
-    return ranker, ranker.rank(served.with_visits(query, stored), name)
+    loaded = served.loaded_for(query, name)
+    ranker = Ranker(loaded.model, served.catalog, served.unpublished, served.options.town_km)
+    return loaded, ranker.rank(served.with_visits(query, stored), name)
 
 
 def recommend(
     connection: sa.Connection, served: Served, query: Query, name: str | None, *, live: bool
 ) -> Recommendations:
-    ranker, ranking = rank(connection, served, query, name, live=live)
-    reasons = served.contents.reasons(ranker.model).of(ranking, served.concealed)
+    loaded, ranking = rank(connection, served, query, name, live=live)
+    reasons = loaded.reasons.of(ranking, served.concealed)
     passages = {(reason.review_id, reason.topic) for own in reasons for reason in own}
-    venues = ranked_cards(served.catalog, ranking, reasons, quotations(connection, ranker.model, passages))
+    venues = ranked_cards(served.catalog, ranking, reasons, loaded.quoter.quote(connection, passages))
     notes = [*_notes_on_release(served, query, name), *notes_on(ranking, served.catalog)]
     release = served.release
     return Recommendations(release.day, ranking.label, release.number, ranking.model, venues, tuple(notes))

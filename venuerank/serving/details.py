@@ -12,19 +12,21 @@ from recommender.text.analysis import ASPECTS
 from venuedata.times import Precision, day_end
 from venuerank import releases
 from venuerank.results import Aspect, DayRank, Link, MonthRating, Theme, Venue, VenueDetails
-from venuerank.serving.cards import card, quotations
+from venuerank.serving.cards import card
+from venuerank.serving.contents import Loaded
 from venuerank.serving.served import Served
 from venuerank.store import schema
 from venuerank.store.releases import Release, published_days, release_of
 from venuerank.store.snapshots import read_reviews
 
 SIMILAR_VENUES = 6
+MOST_THEMES = 30
 RANKED_DAYS = 60
 
 
 def details(connection: sa.Connection, served: Served, venue: int) -> VenueDetails:
     """What reviewers say, and similar venues, come from the model: they go when retention deletes it."""
-    row, model = served.catalog.row(venue), served.contents.model()
+    row, loaded = served.catalog.row(venue), served.contents.trained()
     ids = served.ids_of(venue)
     return VenueDetails(
         **card(served.catalog, venue),
@@ -35,10 +37,10 @@ def details(connection: sa.Connection, served: Served, venue: int) -> VenueDetai
         tags=tuple(row["tags"]),
         closed=bool(row["closed"]),
         aliases=tuple(ids[1:]),
-        aspects=tuple(_aspects(model, venue)) if model else (),
-        contexts=_contexts(model, venue) if model else (),
-        themes=_themes(connection, model, venue) if model else (),
-        similar=similar(served, venue, SIMILAR_VENUES) if model else (),
+        aspects=tuple(_aspects(loaded.model, venue)) if loaded else (),
+        contexts=_contexts(loaded.model, venue) if loaded else (),
+        themes=_themes(connection, loaded, venue) if loaded else (),
+        similar=similar(served, venue, SIMILAR_VENUES) if loaded else (),
         ratings=_ratings(connection, served, ids),
         ranks=tuple(_ranks(connection, served, venue)),
         links=_links(connection, ids),
@@ -63,9 +65,9 @@ def _contexts(model: Model, venue: int) -> tuple[str, ...]:
     return tuple(model.profiles.context_names[n] for n in np.argsort(-suits, kind="stable") if suits[n] > 0)
 
 
-def _themes(connection: sa.Connection, model: Model, venue: int) -> tuple[Theme, ...]:
-    themes = model.profiles.themes(venue)
-    quoted = quotations(connection, model, {(theme.review_id, theme.topic) for theme in themes})
+def _themes(connection: sa.Connection, loaded: Loaded, venue: int) -> tuple[Theme, ...]:
+    themes = loaded.model.profiles.themes(venue)[:MOST_THEMES]
+    quoted = loaded.quoter.quote(connection, {(theme.review_id, theme.topic) for theme in themes})
     return tuple(
         Theme(theme.label, theme.sentiment, int(theme.count), quoted.get((theme.review_id, theme.topic)))
         for theme in themes

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
+from recommender.model import Model
 from recommender.query import Query
 from recommender.ranking import filters
 from recommender.ranking.catalog import folded
-from recommender.ranking.ranker import POPULARITY, Ranker, Ranking
+from recommender.ranking.ranker import POPULARITY, Ranking
 from venuedata.times import day_end
 from venuerank.results import Change, Evidence, Explanation, NotFound, Part
 from venuerank.serving import answers
@@ -55,7 +56,7 @@ def explain(
     earlier: Served | None,
     live: bool,
 ) -> Explanation:
-    ranker, ranking = answers.rank(connection, served, query, name, live=live)
+    loaded, ranking = answers.rank(connection, served, query, name, live=live)
     row = served.catalog.row(venue)
     left_out = filters.reason_for(ranking.left_out, venue)
     place = None if left_out else int(np.searchsorted(ranking.candidates, venue))
@@ -70,7 +71,7 @@ def explain(
         ranked=len(ranking.candidates),
         left_out=left_out,
         score=None if place is None else round(float(ranking.scores[place]), SCORE_DIGITS),
-        parts=() if place is None else _parts(ranker, ranking, place),
+        parts=() if place is None else _parts(loaded.model, row, ranking, place),
         evidence=Evidence(**{field.name: row[field.name] for field in fields(Evidence)}),
         discounted_by=tuple(Part(cause, count) for cause, count in causes),
         change=earlier and _change(earlier, served, venue),
@@ -84,14 +85,16 @@ def _rank(ranking: Ranking, place: int) -> int:
     )
 
 
-def _parts(ranker: Ranker, ranking: Ranking, place: int) -> tuple[Part, ...]:
-    venue = ranking.candidates[place : place + 1]
-    row = ranker.catalog.row(int(venue[0]))
-    parts = ranker.model.parts(ranking.situation, venue, ranking.model)
-    worths = {name: float(part.worth[0]) for name, part in parts.items() if part.worth[0]}
-    if worths.keys() <= {POPULARITY} and np.isclose(worths.get(POPULARITY, 0), row["score"]):
+def _parts(model: Model, row: dict[str, Any], ranking: Ranking, place: int) -> tuple[Part, ...]:
+    if ranking.model == POPULARITY:
         worths = {label: row[column] for column, label in STANDING.items()}
+    else:
+        parts = model.parts(ranking.situation, ranking.candidates[place : place + 1], ranking.model)
+        worths = {name: float(part.worth[0]) for name, part in parts.items()}
     worths |= {name: float(weights[place]) for name, weights in ranking.weights.items()}
+    if abs(rest := float(ranking.scores[place]) - sum(worths.values())) >= NOTICEABLE:
+        disliked = ranking.candidates[place] in ranking.situation.disliked
+        worths["the user's own bad review" if disliked else "baseline"] = rest
     return tuple(Part(name, round(worth, SCORE_DIGITS)) for name, worth in worths.items())
 
 

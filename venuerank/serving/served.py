@@ -1,77 +1,24 @@
 """A release in memory, as the operator's latest decisions leave it."""
 
-import threading
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from recommender.history import History
 from recommender.model import Model
-from recommender.models.popularity import Popularity
 from recommender.query import Query, Visit
 from recommender.ranking import filters
 from recommender.ranking.catalog import Catalog, folded
-from recommender.ranking.finding import Finder
-from recommender.ranking.lists import STANDING
 from recommender.ranking.options import PublishOptions
-from recommender.ranking.ranker import OVERALL, POPULARITY, Ranker
-from recommender.ranking.reasons import Reasons
+from recommender.ranking.ranker import OVERALL
 from recommender.visits import Mask
-from venuedata.snapshot import Snapshot
-from venuerank import releases
+from venuerank.papers import attach_paper
 from venuerank.results import NotFound
+from venuerank.serving.contents import Contents, Loaded
 from venuerank.store.releases import Release
-from venuerank.workspace import Workspace
 
 REMOVED = "removed by the operator"
-
-
-class Contents:
-    """A release's files, each read on first use."""
-
-    def __init__(self, workspace: Workspace, release: Release) -> None:
-        self.workspace = workspace
-        self.release = release
-        self.catalog = Catalog(releases.read_table(workspace, release, releases.VENUES).collect())
-        self._model_folder = releases.model_folder(workspace, release)
-        self._loaded: tuple[object, Model | None] = (None, None)
-        self._loading = threading.Lock()
-        self._reasons: Reasons | None = None
-        self.finder = Finder(self.catalog)
-
-    @cached_property
-    def lists(self) -> pl.DataFrame:
-        return releases.read_table(self.workspace, self.release, releases.LISTS).collect()
-
-    def model(self) -> Model | None:
-        """None once retention has deleted it. Erasing a user replaces its folder, and it is read again."""
-        if self._loaded[0] != self._stamp():
-            with self._loading, self.workspace.lock(releases.LOCK):
-                if self._loaded[0] != (stamp := self._stamp()):
-                    self._loaded = stamp, Model.load(self._model_folder) if stamp else None
-        return self._loaded[1]
-
-    def reasons(self, model: Model) -> Reasons:
-        reasons = self._reasons
-        if reasons is None or reasons.model is not model:
-            reasons = self._reasons = Reasons(model, self.catalog)
-        return reasons
-
-    @cached_property
-    def standing(self) -> Model:
-        """The overall scores as a model that knows no user, for when the trained one has been deleted."""
-        history = History.of(Snapshot(venues=self.catalog.venues))
-        arrays = {name: self.catalog.venues[name].to_numpy() for name in STANDING}
-        return Model(POPULARITY, history, {POPULARITY: Popularity(history, arrays)})
-
-    def _stamp(self) -> tuple[int, int] | None:
-        try:
-            status = self._model_folder.stat()
-        except FileNotFoundError:
-            return None
-        return status.st_ino, status.st_mtime_ns
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,18 +97,23 @@ class Served:
         place = None if overall is None else overall["venue"].index_of(venue)
         return None if place is None else place + 1
 
-    def model(self) -> Model:
-        if (model := self.contents.model()) is None:
+    def model(self, name: str | None = None) -> Model:
+        return self._trained(name).model
+
+    def loaded_for(self, query: Query, name: str | None) -> Loaded:
+        if query.user_id or query.recent or query.text or name:
+            return self._trained(name)
+        return self.contents.trained() or self.contents.standing
+
+    def _trained(self, name: str | None) -> Loaded:
+        """Able to score as `name`: a paper's model is fitted on first use."""
+        if (loaded := self.contents.trained()) is None:
             raise NotFound(
                 f"The model of {self.release.day} is no longer kept (see keep_models), so that day has only "
                 "its published lists: leave out user, recent, query and model."
             )
-        return model
-
-    def ranker(self, query: Query, name: str | None) -> Ranker:
-        needs_model = query.user_id or query.recent or query.text or name
-        model = self.model() if needs_model else self.contents.model() or self.contents.standing
-        return Ranker(model, self.catalog, self.unpublished, self.options.town_km)
+        attach_paper(self.contents.workspace, self.release, loaded.model, name)
+        return loaded
 
     def with_visits(self, query: Query, stored: list[Visit]) -> Query:
         """The query with the stored visits before its own, all under the ids that the release knows."""

@@ -9,7 +9,8 @@ import sqlalchemy as sa
 from recommender.ranking.options import PublishOptions
 from venuedata.errors import UserError
 from venuerank.results import NotFound, NotPublished
-from venuerank.serving.served import Contents, Served
+from venuerank.serving.contents import Contents
+from venuerank.serving.served import Served
 from venuerank.settings import read_settings
 from venuerank.store.live import Pulse, read_pulse, stored_venue_ids
 from venuerank.store.releases import Release, current_release, published_days, release_of

@@ -11,11 +11,12 @@ from recommender.ranking.lists import shared_lists, with_ranks, with_standing
 from recommender.ranking.ranker import OVERALL
 from venuedata.times import day_end
 from venuerank import releases
+from venuerank.serving.erasing import forget_since_training
 from venuerank.serving.exports import write_current_lists
 from venuerank.staging import Staged, staged
 from venuerank.steps.recording import recorded
 from venuerank.store import schema
-from venuerank.store.releases import next_number, register
+from venuerank.store.releases import Release, next_number, register
 from venuerank.store.snapshots import read_checkins, read_reviews
 from venuerank.workspace import Workspace
 
@@ -23,14 +24,35 @@ from venuerank.workspace import Workspace
 def publish(workspace: Workspace, day: date) -> dict[str, Any]:
     with recorded(workspace, "publish", day) as counts:
         with staged(workspace, day) as trained:
-            model = Model.load(trained.folder)
-            catalog = _catalog(workspace, day, model, trained)
-            lists = shared_lists(model, catalog, workspace.settings.publish)
-            figures = _figures(model, catalog, lists)
-            number = _add_release(workspace, day, trained, catalog, lists, figures)
+            release = _add_release(workspace, day, trained)
         write_current_lists(workspace)
-        counts.update(release=number, model=trained.model, venues=figures["ranked"], lists=figures["lists"])
+        figures = release.summary
+        counts.update(
+            release=release.number, model=release.model, venues=figures["ranked"], lists=figures["lists"]
+        )
     return counts
+
+
+def _add_release(workspace: Workspace, day: date, trained: Staged) -> Release:
+    """The folder is whole before the store names it, so a reader never finds half a release."""
+    model = Model.load(trained.folder)
+    catalog = _catalog(workspace, day, model, trained)
+    lists = shared_lists(model, catalog, workspace.settings.publish)
+    with workspace.lock(releases.LOCK):
+        with workspace.store.reading() as connection:
+            files = next_number(connection), trained.folder, with_ranks(catalog, lists), lists
+            with releases.writing_release(workspace, *files) as copy:
+                forget_since_training(connection, model, copy)
+        with workspace.store.writing() as connection:
+            return register(
+                connection,
+                day,
+                backfill=workspace.backfill,
+                model=trained.model,
+                started_from=trained.started_from,
+                load_id=trained.load_id,
+                summary=trained.summary | _figures(model, catalog, lists),
+            )
 
 
 def _catalog(workspace: Workspace, day: date, model: Model, trained: Staged) -> Catalog:
@@ -51,28 +73,3 @@ def _figures(model: Model, catalog: Catalog, lists: pl.DataFrame) -> dict[str, i
         **events.sum().row(0, named=True),
         "lists": lists["list"].n_unique(),
     }
-
-
-def _add_release(
-    workspace: Workspace,
-    day: date,
-    trained: Staged,
-    catalog: Catalog,
-    lists: pl.DataFrame,
-    figures: dict[str, int],
-) -> int:
-    """The folder is whole before the store names it, so a reader never finds half a release."""
-    with workspace.lock(releases.LOCK):
-        with workspace.store.reading() as connection:
-            number = next_number(connection)
-        releases.write_release(workspace, number, trained.folder, with_ranks(catalog, lists), lists)
-        with workspace.store.writing() as connection:
-            return register(
-                connection,
-                day,
-                backfill=workspace.backfill,
-                model=trained.model,
-                started_from=trained.started_from,
-                load_id=trained.load_id,
-                summary=trained.summary | figures,
-            ).number
