@@ -16,6 +16,8 @@ from venuedata.distance import EARTH_RADIUS_KM
 from venuedata.snapshot import Snapshot
 from venuedata.times import DAY
 
+NO_KIND = 0
+
 
 @dataclass(frozen=True, eq=False)
 class History:
@@ -29,9 +31,7 @@ class History:
     @classmethod
     def of(cls, snapshot: Snapshot, user_ids: pl.Series | None = None) -> Self:
         """Flagged events are left out. A `score` column on the reviews is read as their sentiment."""
-        if user_ids is None:
-            users = pl.concat([snapshot.checkins["user_id"], snapshot.reviews["user_id"]])
-            user_ids = users.drop_nulls().unique().sort()
+        user_ids = users_of(snapshot) if user_ids is None else user_ids
         numbered = snapshot.venues.select("venue_id").with_row_index("venue")
         signals = snapshot.signals.join(numbered, on="venue_id", maintain_order="left")
         return cls(
@@ -87,6 +87,16 @@ class History:
         entries = np.ones(len(liked), np.float32), (liked.user, liked.venue)
         return sparse.csr_array(entries, shape=(len(self.user_ids), self.venue_count))
 
+    @cached_property
+    def kinds(self) -> Numbers:
+        """A number for each venue's last category, which in a path from broad to narrow is the narrowest."""
+        names = self.venues["categories"].list.last().str.to_lowercase()
+        return names.rank("dense").fill_null(NO_KIND).to_numpy().astype(np.int32)
+
+    def numbers_in(self, other: "History") -> Numbers:
+        """Each venue's number in another history, or -1."""
+        return np.array([other.venue_numbers.get(venue_id, -1) for venue_id in self.venue_ids], np.int64)
+
     def live_signal(self, rule: str, days: float) -> Floats:
         """Each venue's latest strength, if the rule fired within `days` of the newest event; else 0."""
         strengths = np.zeros(self.venue_count, np.float32)
@@ -100,7 +110,7 @@ class History:
     @cached_property
     def points(self) -> Floats:
         """Each venue's place as a unit vector from the Earth's centre; NaN where it is not known."""
-        return point_at(self.venues["lat"].to_numpy(), self.venues["lon"].to_numpy())
+        return np.asfortranarray(point_at(self.venues["lat"].to_numpy(), self.venues["lon"].to_numpy()))
 
     @cached_property
     def zones(self) -> Sequence[str]:
@@ -129,6 +139,10 @@ class History:
         return cls(venues, users["user_id"], Visits(**read_arrays(folder / "visits")), signals)
 
 
+def users_of(snapshot: Snapshot) -> pl.Series:
+    return pl.concat([snapshot.checkins["user_id"], snapshot.reviews["user_id"]]).drop_nulls().unique().sort()
+
+
 def point_at(lat: Floats | float, lon: Floats | float) -> Floats:
     north, east = np.radians(lat), np.radians(lon)
     unit = np.stack([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)], axis=-1)
@@ -137,4 +151,6 @@ def point_at(lat: Floats | float, lon: Floats | float) -> Floats:
 
 def km_between(points: Floats, others: Floats) -> Floats:
     """From each point to each other, along the chord: one matrix product, within 0.1% up to 900 km."""
-    return EARTH_RADIUS_KM * np.sqrt(np.maximum(2 - 2 * (points @ others.T), 0))
+    return EARTH_RADIUS_KM * np.sqrt(
+        np.maximum(2 - 2 * (points @ (others if others.ndim == 1 else others.mT)), 0)
+    )

@@ -10,9 +10,19 @@ import numpy as np
 
 from recommender.history import History, km_between, point_at
 from recommender.query import Query, Visit
-from recommender.visits import LOWEST_LIKING_STARS, NOBODY, Floats, Numbers, Visits, hour_of_week
+from recommender.visits import (
+    LOWEST_LIKING_STARS,
+    NOBODY,
+    Floats,
+    Numbers,
+    Visits,
+    hour_closeness,
+    hour_of_week,
+)
 
 REMEMBERED_VISITS = 1000
+TASTE_VENUES = 100
+TASTE_STEPS = 20  # a visit this many visits ago counts half
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +34,7 @@ class Situation:
     hour: float | None = None  # of the local week
     point: Floats | None = None  # where the user is, as in `History.points`
     revisits: bool = False
-    memo: dict[str, Any] = field(default_factory=dict, repr=False)  # work that scorers share or reuse
+    memo: dict[object, Any] = field(default_factory=dict, repr=False)  # work that scorers share or reuse
 
     @cached_property
     def visited(self) -> Numbers:
@@ -43,9 +53,29 @@ class Situation:
     def liked(self) -> Visits:
         """The latest liked visits, oldest first."""
         visits = self.visits[-REMEMBERED_VISITS:]
-        return (
-            visits[visits.liked & ~np.isin(visits.venue, self.disliked)] if not visits.liked.all() else visits
-        )
+        return visits if visits.liked.all() else visits[visits.liked & ~np.isin(visits.venue, self.disliked)]
+
+    @cached_property
+    def steps_back(self) -> Floats:
+        """How many visits ago each liked visit was. Undated stored visits share one age."""
+        steps = np.arange(len(self.liked), dtype=np.float32)[::-1].copy()
+        undated = np.isnan(self.liked.time) & (self.liked.user != NOBODY)
+        if undated.any():
+            steps[undated] = steps[undated].min()
+        return steps
+
+    @cached_property
+    def taste(self) -> tuple[Numbers, Floats]:
+        """The venues that say most about the user, the most telling first, with weights that sum to 1."""
+        venues, which = np.unique(self.liked.venue, return_inverse=True)
+        weights = np.sqrt(np.bincount(which, 1 / (1 + self.steps_back / TASTE_STEPS)))
+        order = np.argsort(-weights, kind="stable")[:TASTE_VENUES]
+        return venues[order], (weights[order] / weights[order].sum()).astype(np.float32)
+
+    @cached_property
+    def same_hour(self) -> Floats:
+        """How close each liked visit's time of day is to the query's, from 0 to 1; 0 if unknown."""
+        return np.nan_to_num(hour_closeness(self.liked.hour, np.nan if self.hour is None else self.hour))
 
 
 def resolve(query: Query, history: History) -> Situation:
@@ -56,7 +86,7 @@ def resolve(query: Query, history: History) -> Situation:
     if recent:
         visits += _recent_visits(recent, history)
     point = None if query.near is None else point_at(*query.near)
-    hour = None if query.at is None else _local_hour(query.at, _zone(history, visits, point))
+    hour = None if query.at is None else _local_hour(query.at, zone_of_user(history, visits, point))
     return Situation(user, visits, len(recent), query.at, hour, point, query.revisits)
 
 
@@ -80,7 +110,7 @@ def _recent_visits(recent: list[Visit], history: History) -> Visits:
     )
 
 
-def _zone(history: History, visits: Visits, point: Floats | None) -> str:
+def zone_of_user(history: History, visits: Visits, point: Floats | None) -> str:
     """The clock that the user is on: that of the nearest venue, else of their latest visit."""
     if point is not None and history.spans_zones:
         km = km_between(history.points, point)

@@ -17,7 +17,7 @@ Mask = NDArray[np.bool_]
 NOBODY = -1
 LOWEST_LIKING_STARS = 2.5
 LOWEST_LIKING_SENTIMENT = -0.5
-WEEK_HOURS = 168
+OUTING_SECONDS = 4 * HOUR
 
 
 @dataclass(frozen=True)
@@ -35,16 +35,34 @@ class Visits:
     def __len__(self) -> int:
         return len(self.venue)
 
-    def __getitem__(self, rows: slice | Numbers | Mask) -> Self:
+    def __getitem__(self, rows: Any) -> Self:
         return type(self)(*(column[rows] for column in vars(self).values()))
 
     def __add__(self, later: "Visits") -> Self:
         return type(self)(*map(np.concatenate, zip(vars(self).values(), vars(later).values(), strict=True)))
 
+    def follows(self) -> Mask:
+        """Whether each visit has the same user as the row before it."""
+        return (np.diff(self.user, prepend=NOBODY) == 0) & (self.user != NOBODY)
+
+    def continues_outing(self) -> Mask:
+        """Whether each visit came so soon after a check-in that the user set out from there."""
+        soon = np.diff(np.where(np.isnan(self.hour), np.nan, self.time), prepend=np.nan) <= OUTING_SECONDS
+        return soon & self.follows()
+
 
 def hour_of_week(clock: Any) -> Any:
     """From a local clock's seconds since 1970, which began on a Thursday."""
     return (clock + 3 * DAY) % (7 * DAY) / HOUR
+
+
+def hour_closeness(hour: Any, other: Any) -> Any:
+    """A bell curve around the clock: 1 at the same time of day, 0.6 at an hour and a half, 0.1 at three."""
+    return np.exp(7 * (np.cos((hour - other) * np.float32(np.pi / 12)) - 1))
+
+
+def is_weekend(hour: Any) -> Any:
+    return hour >= 5 * 24
 
 
 def read_visits(snapshot: Snapshot, user_ids: pl.Series) -> Visits:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -12,6 +12,10 @@ from recommender.options import TrainingOptions
 from recommender.saving import Arrays
 from recommender.situation import Situation
 from recommender.visits import Floats, Numbers
+from venuedata.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from recommender.text.profiles import VenueProfiles
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,9 @@ class Lesson:
     options: TrainingOptions = field(default_factory=TrainingOptions)
     tuned: Mapping[str, float] = field(default_factory=dict)  # the LSTM's hyperparameters
     earlier: Mapping[str, "Scorer"] = field(default_factory=dict)  # by name, fitted on an earlier history
+    snapshot: Snapshot | None = None  # what the history was made from, with its reviews' analyses
+    profiles: "VenueProfiles | None" = None
+    memo: dict[object, Any] = field(default_factory=dict, repr=False)  # work that scorers share
 
 
 class Scorer(ABC):
@@ -57,6 +64,17 @@ class Scorer(ABC):
         """For each venue, the one in the user's history that did most for its score, or -1."""
         return None
 
+    def similarity(self, venue: int) -> Floats | None:
+        """How like this one each venue is in the scorer's eyes, from 0 to about 1."""
+        return None
+
 
 def no_opinion(candidates: Numbers) -> Floats:
     return np.full(len(candidates), np.nan, np.float32)
+
+
+def strongest_source(sources: Numbers, shares: Floats) -> Numbers:
+    """`shares` is sources by venues. For each venue, the source with the largest positive share, or -1."""
+    if not len(sources):
+        return np.full(shares.shape[1], -1)
+    return np.where(shares.max(axis=0) > 0, sources[shares.argmax(axis=0)], -1)

@@ -1,0 +1,1 @@
+"""Learns to combine the scorers, from visits that they have not seen."""

@@ -1,0 +1,1 @@
+"""An LSTM over each user's visits. TensorFlow trains it, and NumPy scores with it."""
