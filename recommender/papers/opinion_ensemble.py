@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
 
+from recommender.blending.forest import Forest, forest_arrays
 from recommender.history import History
 from recommender.models.scorer import Lesson
 from recommender.papers.collaborative import Pairs, Svd, user_means, venue_means
@@ -34,22 +34,17 @@ class OpinionEnsemble(Predictor):
         snapshot, _ = analysed(lesson)
         ratings = rescored(history, snapshot, summed_opinions(snapshot.reviews))
         arrays = learn_members(ratings)
-        if ratings.folds():
-            trees = boosted(*out_of_fold(ratings)).model_to_string()
-            arrays["trees"] = np.frombuffer(trees.encode(), np.uint8)
-        return arrays
+        return arrays | learn_trees(*out_of_fold(ratings)) if ratings.folds() else arrays
 
     @cached_property
-    def trees(self) -> Any:
-        import lightgbm
-
-        return lightgbm.Booster(model_str=self.arrays["trees"].tobytes().decode())
+    def forest(self) -> Forest:
+        return Forest(self.arrays)
 
     def estimate(self, known: Ratings, users: Numbers, venues: Numbers) -> Floats:
         members = read_members(self.arrays, self.ratings, Pairs(known, users, venues))
-        if "trees" not in self.arrays or not len(members):
-            return members[:, MEMBERS.index("factors")]
-        return self.trees.predict(members, num_threads=1)
+        return (
+            by_trees(self.forest, members) if "mean" in self.arrays else members[:, MEMBERS.index("factors")]
+        )
 
 
 def summed_opinions(reviews: pl.DataFrame) -> pl.Series:
@@ -80,7 +75,9 @@ def read_members(arrays: Arrays, everyone: Ratings, pairs: Pairs) -> Floats:
     means = arrays["means"][pairs.venues]
     average = USER_SHARE * user_means(everyone, pairs) + (1 - USER_SHARE) * means
     factors = FACTORISATION.estimate(arrays, everyone, pairs)
-    return np.column_stack([average, factors, arrays["opinions"][pairs.venues], means])
+    opinions = arrays["opinions"][pairs.venues]
+    columns = [average, factors, np.where(np.isnan(opinions), means, opinions), means]
+    return np.column_stack(columns).astype(np.float32)
 
 
 def held_members(known: Ratings, held: Ratings) -> Floats:
@@ -95,8 +92,14 @@ def out_of_fold(
     return np.vstack([members_of(*fold) for fold in folds]), np.concatenate([held.stars for _, held in folds])
 
 
-def boosted(members: Floats, stars: Floats) -> Any:
+def learn_trees(members: Floats, stars: Floats) -> Arrays:
     import lightgbm
 
     repeatable = {"deterministic": True, "force_row_wise": True, "num_threads": 1, "verbose": -1}
-    return lightgbm.train({**TREES, **repeatable}, lightgbm.Dataset(members, stars), ROUNDS)
+    booster = lightgbm.train(TREES | repeatable, lightgbm.Dataset(members, stars), ROUNDS)
+    return {**forest_arrays(booster.dump_model(), [0] * len(MEMBERS)), "mean": np.array([stars.mean()])}
+
+
+def by_trees(forest: Forest, members: Floats) -> Floats:
+    """A forest's trees are centred, so the mean is added back."""
+    return forest.arrays["mean"] + forest.predict(forest.leaves(members.T))

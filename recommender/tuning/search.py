@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from itertools import accumulate
+from typing import Self
 
 import numpy as np
 
@@ -24,6 +24,11 @@ class Trial:
     values: Values
     loss: float
 
+    @classmethod
+    def of(cls, values: Values, objective: Objective) -> Self:
+        loss = float(objective(values))
+        return cls(values, math.inf if math.isnan(loss) else loss)
+
 
 @dataclass(frozen=True)
 class Search:
@@ -32,11 +37,6 @@ class Search:
     @property
     def best(self) -> Trial:
         return min(self.trials, key=lambda trial: trial.loss)
-
-    @property
-    def curve(self) -> list[float]:
-        """The lowest loss after each evaluation."""
-        return list(accumulate((trial.loss for trial in self.trials), min))
 
 
 def minimise(objective: Objective, space: Space, budget: int, strategy: Strategy, seed: int = 0) -> Search:
@@ -52,8 +52,7 @@ def minimise(objective: Objective, space: Space, budget: int, strategy: Strategy
         key = tuple(values.values())
         repeats = repeats + 1 if key in trials else 0
         if not repeats:
-            loss = float(objective(values))
-            trials[key] = Trial(values, math.inf if math.isnan(loss) else loss)
+            trials[key] = Trial.of(values, objective)
             progress.advance()
         point = proposals.send(trials[key].loss)
     return Search(tuple(trials.values()))

@@ -53,7 +53,7 @@ def test_a_search_starts_at_the_defaults_and_keeps_to_its_budget_and_box(search,
     assert len(calls) == budget
     assert calls[0] == dict.fromkeys("abcd", 0)
     assert all(-5 <= value <= 5 for values in calls for value in values.values())
-    assert result.curve[-1] == result.best.loss == min(map(sphere, calls))
+    assert result.best.loss == min(map(sphere, calls))
     assert result == search(sphere, BOX, budget, seed)
 
 
