@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from crawler.addresses import host_of, path_of, unpaged
 from crawler.limits import REDIRECTS
@@ -38,11 +39,13 @@ class Frontier:
     """
 
     def __init__(self, starts: Iterable[Link]) -> None:
-        self.queues: defaultdict[str, deque[Link]] = defaultdict(deque)
+        self._queues: defaultdict[str, deque[Link]] = defaultdict(deque)
         self.modified: dict[str, str] = {}
         self._skipped: Counter[str] = Counter()
         self._seen: set[str] = set()
         self._records: set[int] = set()
+        self._finds: set[str] = set()  # pages that gave something new
+        self._listers: defaultdict[str, dict[str, Link]] = defaultdict(dict)  # the first of each shape
         self._contents: set[int] = set()
         self._barren_runs: Counter[str] = Counter()
         self._aside: defaultdict[str, list[Link]] = defaultdict(list)
@@ -54,8 +57,8 @@ class Frontier:
         return self._skipped + Counter({"leads to nothing new": sum(map(len, self._aside.values()))})
 
     def take(self, host: str) -> Link | None:
-        while self.queues[host]:
-            link = self.queues[host].popleft()
+        while self._queues[host]:
+            link = self._queues[host].popleft()
             if link.barren_steps <= FREE_STEPS:
                 return link
             shape = _shape(link.url)
@@ -68,7 +71,7 @@ class Frontier:
         if leads.redirect:
             self._redirect(link, leads.redirect)
             return
-        self._judge(link, leads.records)
+        self._judge(link, leads)
         self.modified |= leads.modified
         steps = link.barren_steps + 1
         for url in leads.sitemaps:
@@ -80,7 +83,7 @@ class Frontier:
     def _add(self, link: Link) -> None:
         if link.url not in self._seen:
             self._seen.add(link.url)
-            queue = self.queues[host_of(link.url)]
+            queue = self._queues[host_of(link.url)]
             # Sitemaps go first, so that their dates are known before their pages are asked for.
             (queue.appendleft if link.is_sitemap or link.redirects else queue.append)(link)
 
@@ -93,22 +96,31 @@ class Frontier:
         else:
             self._add(Link(target, link, link.is_sitemap, link.redirects + 1, link.barren_steps))
 
-    def _judge(self, link: Link, records: list[int]) -> None:
-        if self._records.issuperset(records):
-            self._barren_runs[_shape(link.url)] += 1
+    def _judge(self, link: Link, leads: Leads) -> None:
+        if not self._records.issuperset(leads.records):
+            self._records.update(leads.records)
+            self._finds.add(link.url)
+            self._credit(link)
+            for lister in self._listers.get(link.url, {}).values():
+                self._credit(lister)
             return
-        self._records.update(records)
-        credited: Link | None = link
-        for _ in range(FREE_STEPS):
-            if credited is None:
-                break
-            credited.barren_steps = 0
-            shape = _shape(credited.url)
-            self._barren_runs[shape] = 0
-            for waiting in self._aside.pop(shape, ()):
-                waiting.barren_steps = min(waiting.barren_steps, FREE_STEPS + 1)
-                self.queues[host_of(waiting.url)].append(waiting)
-            credited = credited.parent
+        shape = _shape(link.url)
+        self._barren_runs[shape] += 1
+        # A list earns its keep even where a sidebar happened to link its venues first.
+        for url in leads.links if link.barren_steps >= FREE_STEPS else ():
+            if self._listers[url].setdefault(shape, link) is link and url in self._finds:
+                self._credit(link)
+
+    def _credit(self, link: Link | None, generations: int = FREE_STEPS) -> None:
+        if link is None or not generations:
+            return
+        link.barren_steps = 0
+        shape = _shape(link.url)
+        self._barren_runs[shape] = 0
+        for waiting in self._aside.pop(shape, ()):
+            waiting.barren_steps = FREE_STEPS + 1
+            self._queues[host_of(waiting.url)].append(waiting)
+        self._credit(link.parent, generations - 1)
 
     def _repeats(self, link: Link, leads: Leads) -> bool:
         """Whether another page of the same list had the same content, as pages past the last one do."""
@@ -121,6 +133,7 @@ class Frontier:
         return repeated
 
 
+@lru_cache(maxsize=4096)
 def _shape(url: str) -> str:
     """The first folder, the depth and the query's names, with whatever holds a digit left out."""
     path, _, query = _VARIABLE.sub("", path_of(url)).partition("?")

@@ -119,15 +119,15 @@ class Recipe(Options):
 class CrawlOptions(Options):
     """How sites are crawled."""
 
-    contact: str | None = Field(None, pattern=r"^[ -~]*$", examples=["crawler@example.com"])
+    contact: str | None = Field(default=None, pattern=r"^[ -~]*$", examples=["crawler@example.com"])
     """Your e-mail or web address. It is sent in the user agent, so that a site's owner can reach you."""
-    delay: float = Field(1, ge=0)
+    delay: float = Field(default=1, ge=0)
     """Seconds between requests to one host. A longer Crawl-delay in robots.txt wins."""
-    max_pages: int = Field(10_000, ge=1)
+    max_pages: int = Field(default=10_000, ge=1)
     """The most pages requested from one source in one run. The next run goes on from there."""
-    max_minutes: float = Field(180, gt=0)
+    max_minutes: float = Field(default=180, gt=0)
     """The longest that one source is crawled in one run. The next run goes on from there."""
-    page_seconds: float = Field(30, gt=0)
+    page_seconds: float = Field(default=30, gt=0)
     """The longest that a page may take to arrive."""
 
 
@@ -136,19 +136,21 @@ class Site(Options):
 
     name: str
     """Names the source in ids, logs and the Airflow graph."""
-    urls: list[Address] = Field([], examples=[["https://reviews.example.com/restaurants"]])
+    urls: list[Address] = Field(default=[], examples=[["https://reviews.example.com/restaurants"]])
     """Where the crawl starts."""
-    sitemap: Address | None = Field(None, examples=["https://reviews.example.com/sitemap.xml"])
+    sitemap: Address | None = Field(default=None, examples=["https://reviews.example.com/sitemap.xml"])
     """A sitemap or sitemap index, plain or gzipped."""
-    follow: list[Pattern] = Field([], examples=[["/restaurants/"]])
+    follow: list[Pattern] = Field(default=[], examples=[["/restaurants/"]])
     """Regular expressions. If given, only addresses that match one, and further pages of a list, are read."""
-    ignore: list[Pattern] = Field([], examples=[["[?&]sort="]])
+    ignore: list[Pattern] = Field(default=[], examples=[["[?&]sort="]])
     """Regular expressions for addresses that are never read."""
-    hosts: list[Annotated[str, AfterValidator(_host)]] = Field([], examples=[["m.reviews.example.com"]])
+    hosts: list[Annotated[str, AfterValidator(_host)]] = Field(
+        default=[], examples=[["m.reviews.example.com"]]
+    )
     """Hosts that belong to the source, besides those of `urls` and `sitemap`."""
-    delay: float | None = Field(None, ge=0, examples=[5])
+    delay: float | None = Field(default=None, ge=0, examples=[5])
     """Seconds between requests, in place of the `delay` under [crawl]."""
-    language: str | None = Field(None, pattern=r"^[A-Za-z]{2,3}([-_]\w+)*$", examples=["en-GB"])
+    language: str | None = Field(default=None, pattern=r"^[A-Za-z]{2,3}([-_]\w+)*$", examples=["en-GB"])
     """The language of the site's dates, where its pages do not state it. It decides what 03/04/2026 is."""
     private: bool = False
     """Lets the source's host names resolve to private addresses, as an intranet's do."""

@@ -51,6 +51,8 @@ class Visitor:
             findings, leads = self._read(link.url, answer)
         except Skipped as failure:
             return Visit(link, failure=failure.with_traceback(None))
+        if findings and link.redirects and link.parent:
+            findings.former_url = link.parent.url
         now = time.time()
         etag, modified = (None if leads.redirect else _validator(answer, name) for name in _CONDITIONS)
         yields, usual = findings.yields() if findings else {}, before.usual if before else {}

@@ -6,7 +6,7 @@ and the next one walks the pages that were visited in it from their stored state
 
 import time
 from collections import Counter, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from crawler.addresses import path_of, resolve
@@ -48,7 +48,7 @@ class Walk:
     def skipped(self) -> Counter[str]:
         return self._failures + self._frontier.skipped + Counter(self._visitor.hosts.scope.refused.values())
 
-    def visits(self) -> Iterator[Visit]:
+    def visits(self) -> Generator[Visit, None, None]:
         """Each host's visits come in the order of its links, so that a site is walked alike every time."""
         hosts = self._visitor.hosts
         in_hand: dict[str, deque[Future[Visit]]] = {host: deque() for host in sorted(hosts.scope.hosts)}

@@ -32,7 +32,7 @@ def identify(
     for page, findings in pages.items():
         skipped += findings.skipped
         for venue in findings.venues:
-            if venue_id := venues.identify(venue, findings.url):
+            if venue_id := venues.identify(venue, findings):
                 mentions.append((page, venue_id, venue.reviews))
                 if "name" in venue.fields:
                     _overlay(venue_rows, venue_id, {"venue_id": venue_id, **venue.fields})

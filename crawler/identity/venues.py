@@ -8,7 +8,7 @@ import re
 from hashlib import blake2b
 
 from crawler.addresses import path_of, subject_of
-from crawler.reading.findings import FoundVenue
+from crawler.reading.findings import Findings, FoundVenue
 from crawler.reading.text import folded
 
 
@@ -26,9 +26,11 @@ class VenueDirectory:
         self.new_marks: dict[str, str] = {}
         self._keyed = {venue_id for mark, venue_id in marks.items() if mark.startswith("#")}
 
-    def identify(self, venue: FoundVenue, page: str) -> str | None:
+    def identify(self, venue: FoundVenue, page: Findings) -> str | None:
         """None for a mention without a name that fits no known venue."""
-        sought, left = _marks(venue, page)
+        sought, left = _marks(venue, page.url)
+        if page.former_url and venue.is_subject and not venue.street:  # the site moved its pages
+            sought.append(digest("named", subject_of(page.former_url), folded(venue.fields.get("name"))))
         own = f"#{digest(venue.key)}" if venue.key else None
         known = (self.marks[mark] for mark in sought if mark in self.marks)
         # Two venues that the site gives different ids are different, however alike.

@@ -33,6 +33,7 @@ class Findings:
     url: str  # the canonical address; empty for a file that states none
     venues: list[FoundVenue]
     skipped: Counter[str]
+    former_url: str | None = None  # which redirected here
 
     def yields(self) -> dict[str, int]:
         """How many venues, reviews and values of each field there are."""

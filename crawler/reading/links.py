@@ -2,36 +2,58 @@
 
 from selectolax.lexbor import LexborHTMLParser
 
-from crawler.addresses import resolve, unpaged
+from crawler.addresses import origin_of, resolve, unpaged
 from crawler.pages import Leads
 from crawler.reading.text import tidy
 from crawler.scope import Scope
 
 
-def read_links(
-    tree: LexborHTMLParser, url: str, base: str, people: set[str], scope: Scope, *, only_paging: bool
-) -> Leads:
-    """Links to `people`, by address or by name, are left out: they would put names into the page's state."""
-    leads = Leads()
-    if tree.css_first('meta[name="robots" i][content*="nofollow" i]'):
+class LinkReader:
+    """Menus and footers recur on every page, so each link is looked into once."""
+
+    def __init__(self, scope: Scope, *, only_paging: bool) -> None:
+        self.scope = scope
+        self._only_paging = only_paging
+        self._links: dict[str, dict[str, str]] = {}  # by origin and reference
+        self._lists: dict[str, str] = {}  # the list that each link is a page of
+        self._profiles: set[str] = set()
+
+    def read(self, tree: LexborHTMLParser, url: str, base: str, people: set[str]) -> Leads:
+        """Links to `people`, by address or by name, are left out: they would put names into the store."""
+        leads = Leads()
+        if tree.head and tree.head.css_first('meta[name="robots" i][content*="nofollow" i]'):
+            return leads
+        this_list = unpaged(url)
+        for link, relation in self._relations(tree, base, people).items():
+            if link == url or link in people or link in self._profiles:
+                continue
+            if self._lists[link] == this_list or (relation and "next" in relation.lower()):
+                if self.scope.admits(link, continuation=True):
+                    leads.paging.append(link)
+            elif not self._only_paging and "nofollow" not in relation and self.scope.admits(link):
+                leads.links.append(link)
         return leads
-    relations: dict[str, str] = {}
-    profiles = set(people)
-    for anchor in tree.css('a[href], link[href][rel~="next" i]'):
-        given = anchor.attributes
-        if (link := resolve(base, given["href"] or "")) is None:
-            continue
-        relations[link] = relations.get(link) or given.get("rel") or ""
-        if people and tidy(anchor.text()) in people:
-            profiles.add(link)
-    this_list = unpaged(url)
-    stem = this_list.partition("?")[0].rpartition("/")[0]
-    for link, relation in relations.items():
-        if link == url or link in profiles:
-            continue
-        if "next" in relation.lower() or (link.startswith(stem) and unpaged(link) == this_list):
-            if scope.admits(link, continuation=True):
-                leads.paging.append(link)
-        elif not only_paging and "nofollow" not in relation and scope.admits(link):
-            leads.links.append(link)
-    return leads
+
+    def _relations(self, tree: LexborHTMLParser, base: str, people: set[str]) -> dict[str, str]:
+        """Each link with its `rel`."""
+        relations: dict[str, str] = {}
+        new: dict[str, str] = {}
+        known = self._links.setdefault(origin_of(base), {})
+        for anchor in tree.tags("a") + [
+            link for link in tree.tags("link") if link.attrs.get("rel") == "next"
+        ]:
+            given = anchor.attributes
+            if not (reference := given.get("href")):
+                continue
+            if (link := known.get(reference)) is None:
+                if (link := resolve(base, reference)) is None:
+                    continue
+                if link not in self._lists:
+                    self._lists[link] = unpaged(link)
+                if people and tidy(anchor.text()) in people:
+                    self._profiles.add(link)
+                if reference.startswith(("/", "http://", "https://")):
+                    new[reference] = link
+            relations[link] = relations.get(link) or given.get("rel") or ""
+        known |= new
+        return relations

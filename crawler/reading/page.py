@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
 from crawler.addresses import host_of, path_of, resolve
@@ -18,10 +18,9 @@ from crawler.reading.context import Context
 from crawler.reading.findings import Findings
 from crawler.reading.items import Graph, Item
 from crawler.reading.jsonld import read_jsonld
-from crawler.reading.links import read_links
+from crawler.reading.links import LinkReader
 from crawler.reading.markup import find_venues
 from crawler.reading.nesting import check_nesting
-from crawler.scope import Scope
 
 
 @dataclass(frozen=True)
@@ -30,22 +29,17 @@ class PageReader:
     zone: str  # whose "yesterday" is meant
     recipe: Recipe | None = None
     language: str | None = None
-    scope: Scope | None = None  # without one, no links are read
-    only_paging: bool = False
+    links: LinkReader | None = None
 
     def read(self, url: str, body: bytes, content_type: str | None = None) -> tuple[Findings, Leads]:
         """`url` is empty for a file."""
         _, html = html_to_unicode(content_type, body)
         check_nesting(html)
-        tree = LexborHTMLParser(html)
+        tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
         context = self._context(url, tree)
         venues = find_venues(self._recipe_items(html), context)
         findings = Findings(context.url, venues, context.skipped)
-        leads = Leads()
-        if self.scope:
-            leads = read_links(
-                tree, url, context.base, context.people, self.scope, only_paging=self.only_paging
-            )
+        leads = self.links.read(tree, url, context.base, context.people) if self.links else Leads()
         leads.records = _checksums(findings)
         return findings, leads
 
@@ -58,7 +52,7 @@ class PageReader:
         base = _linked(tree, "base[href]", url) or url
         canonical = _linked(tree, 'link[rel~="canonical" i][href]', base)
         home = host_of(url or canonical or "")
-        owns = self.scope.owns if self.scope else lambda link: host_of(link) == home
+        owns = self.links.scope.owns if self.links else lambda link: host_of(link) == home
         # Some templates name the home page as every page's canonical address.
         if canonical and owns(canonical) and path_of(canonical) != "/":
             url = canonical

@@ -107,8 +107,8 @@ def _hours(item: Item, context: Context) -> str | None:
         <= today
         <= (text_of(period.get("validThrough")) or "9")
     ]
-    rules = [_period(period) for period in regular or current]
-    return "; ".join(filter(None, rules or [text_of(one) for one in given if type(one) is str])) or None
+    texts = filter(None, (text_of(one) for one in given if type(one) is str))
+    return "; ".join([_period(period) for period in regular or current] or texts) or None
 
 
 def _period(period: Item) -> str:

@@ -137,8 +137,10 @@ def _absolute(text: str, now: datetime, language: str) -> tuple[datetime, Precis
 
 def _relative(text: str, now: datetime, language: str) -> tuple[datetime, Precision, bool] | None:
     found = _parser(language, "relative-time", now).get_date_data(text)
-    if found.date_obj is None or found.date_obj.date() > now.date():
+    if found.date_obj is None:
         return None
+    if found.date_obj.date() > now.date():
+        raise ValueError(text)
     # "3 hours ago" is not known to the second, nor "2 weeks ago" to the day.
     precision = Precision({"time": "day", "week": "month"}.get(found.period, found.period))
     return _start_of(found.date_obj, precision), precision, True

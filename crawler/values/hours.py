@@ -74,6 +74,7 @@ def _rules(text: str) -> Iterator[tuple[list[int], list[Span]]]:
             span = _span(token["opens"], token["closes"]) if token["opens"] else (0, DAY_MINUTES)
             yield days or _WEEK, [span]
             timed = any_times = True
+        closing &= not token[0].endswith((";", "."))
     if days and not timed:
         if any_times:
             raise ValueError(text)

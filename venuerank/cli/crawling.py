@@ -4,6 +4,7 @@ import json
 import logging
 import math
 import re
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -37,8 +38,7 @@ def crawl(url: str | None, delay: float | None, source: str | None, accept: bool
     venuerank crawl https://reviews.example.com/
     venuerank crawl --source eats --delay 5
     """
-    from venuerank.steps.collect import collect_sources, raise_failures
-    from venuerank.steps.crawl import BrokenSource, crawl_site
+    from venuerank.steps.crawl import crawl_site
     from venuerank.store.crawls import source_health
     from venuerank.workspace import Workspace
 
@@ -47,22 +47,20 @@ def crawl(url: str | None, delay: float | None, source: str | None, accept: bool
     workspace = Workspace.open()
     sites = [_site_at(workspace, url, source, private)] if url else _configured(workspace, source)
     sites = sites if delay is None else [site.model_copy(update={"delay": delay}) for site in sites]
-    workspace.settings = workspace.settings.model_copy(update={"sources": sites})
-    failures = {}
-    if url or accept:
+    if accept and len(sites) > 1:
+        raise UserError("--accept is for one source: name it with --source.")
+    started = time.time()
+    try:
+        if url or accept:
+            crawl_site(workspace, sites[0], accept=accept)
+        else:
+            _collect(workspace, sites)
+    finally:
+        with workspace.store.reading() as connection:
+            health = source_health(connection)
         for site in sites:
-            try:
-                crawl_site(workspace, site, accept=accept)
-            except BrokenSource as error:
-                failures[site.name] = str(error)
-    else:
-        failures = collect_sources(workspace, workspace.today(), [site.name for site in sites])
-    with workspace.store.reading() as connection:
-        health = source_health(connection)
-    for site in sites:
-        if last := health.get(site.name):
-            _print_crawl(site.name, last.counts, last.skipped)
-    raise_failures(failures)
+            if (last := health.get(site.name)) and last.last_crawl >= started:
+                _print_crawl(site.name, last.counts, last.skipped)
 
 
 @click.command()
@@ -94,6 +92,14 @@ def inspect(place: str, source: str | None, private: bool) -> None:
         log.warning("Skipped: %s", _by_reason(skipped))
     if not found["venues"]:
         log.info("The page yields no venue. A recipe can read a site that has no markup.")
+
+
+def _collect(workspace: "Workspace", sites: list["Site"]) -> None:
+    """As the daily run does: side by side, recorded, and with an alert for a broken source."""
+    from venuerank.steps.collect import collect_sources, raise_failures
+
+    workspace.settings = workspace.settings.model_copy(update={"sources": sites})
+    raise_failures(collect_sources(workspace, workspace.today(), [site.name for site in sites]))
 
 
 def _configured(workspace: "Workspace", name: str | None) -> list["Site"]:

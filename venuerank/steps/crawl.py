@@ -20,6 +20,7 @@ from crawler.identity.records import identify
 from crawler.identity.venues import VenueDirectory, digest
 from crawler.limits import Gone
 from crawler.options import Site
+from crawler.reading.links import LinkReader
 from crawler.reading.page import PageReader
 from crawler.reading.reviews import reviewer_key
 from crawler.visits import Visit, Visitor
@@ -86,7 +87,8 @@ class _Crawling:
             states = crawls.read_pages(connection, site.name)
             self._venues = VenueDirectory(site.name, sightings.read_marks(connection, site.name))
         only_paging = not site.urls and not site.follow  # the sitemap lists the rest
-        reader = PageReader(pseudonym, settings.zone, site.recipe, site.language, hosts.scope, only_paging)
+        links = LinkReader(hosts.scope, only_paging=only_paging)
+        reader = PageReader(pseudonym, settings.zone, site.recipe, site.language, links)
         reading = digest(version("venuerank"), read_by, sorted(hosts.scope.hosts), only_paging)
         self._walk = Walk(
             site, settings.crawl, Visitor(hosts, reader, reading), states, self._crawl.round_started
@@ -136,7 +138,7 @@ class _Crawling:
         problem = checkup.access_problem()
         if not problem and not accept:
             problem = checkup.yield_problem(self._crawl.usual_totals if walk.complete else {})
-            problem = problem and f"{problem}; if that is right, run `venuerank crawl --accept`"
+            problem = problem and f"{problem}; if that is right, crawl it once with --accept"
         counts = {**self._counts, **{name: loaded[name] for name in ("venues", "reviews", "reviews_updated")}}
         refused = Counter({"dated in the future": loaded["future"], "removed before": loaded["kept_out"]})
         skipped = dict((walk.skipped + self._skipped + refused).most_common())
