@@ -11,7 +11,7 @@ from recommender.models.lstm.encoding import MEMORY, WINDOW
 from recommender.saving import Arrays
 from recommender.visits import NOBODY, Floats, Mask, Numbers, Visits
 
-NEGATIVES = 256
+NEGATIVES = 128
 # Queries come with and without a time and a place, and `recent` visits often come without times.
 HIDDEN_HOUR = HIDDEN_PLACE = 0.15
 HIDDEN_RECENT_TIMES = 0.5

@@ -9,8 +9,8 @@ from recommender.visits import Floats, Mask, Numbers, Visits, hour_closeness, is
 from venuedata.distance import EARTH_RADIUS_KM
 from venuedata.times import DAY, HOUR
 
-WINDOW = 16  # visits that the recurrence reads
-MEMORY = 64  # earlier visits that the network may also point back to
+WINDOW = 20  # visits that the recurrence reads
+MEMORY = 48  # earlier visits that the network may also point back to
 RELATIONS = 6
 
 GAP_SECONDS = np.array([HOUR / 2, 2 * HOUR, 6 * HOUR, 18 * HOUR, 2 * DAY, 7 * DAY, 30 * DAY, np.inf])

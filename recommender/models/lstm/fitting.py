@@ -57,7 +57,8 @@ def venue_traits(history: History, lesson: Lesson) -> Floats:
     phases = history.points @ (directions * 2 * np.pi * EARTH_RADIUS_KM / WAVELENGTHS_KM / 2)
     place = np.nan_to_num(np.hstack([np.sin(phases), np.cos(phases)])) / np.sqrt(len(WAVELENGTHS_KM))
     columns = [*describe(history, lesson).values(), opinions(history, lesson), place]
-    return np.hstack(columns, dtype=np.float32)
+    traits = np.hstack(columns, dtype=np.float32)
+    return traits[:, traits.any(axis=0)]
 
 
 def first_weights(history: History, trait_count: int, units: int) -> Arrays:
@@ -85,7 +86,7 @@ def first_weights(history: History, trait_count: int, units: int) -> Arrays:
 
 
 def batch_size(history: History) -> int:
-    return int(np.clip(lesson_count(history) // 100, 128, 4096))
+    return int(np.clip(lesson_count(history) // 50, 128, 4096))
 
 
 def _learn(history: History, traits: Floats, values: Values, epochs: int) -> Arrays:
@@ -101,13 +102,11 @@ def _learn(history: History, traits: Floats, values: Values, epochs: int) -> Arr
     check_count = max(sum(batch["taught"].sum() for batch in checks), 1)
     lowest, slowdowns = np.inf, 0
     for epoch in tracked(range(min(epochs, max(MOST_STEPS // lessons, 1))), "LSTM epochs"):
-        for batch in batches.epoch(~checked, size, random):
-            network.run(batch, learn=True)
-        loss = sum(network.run(batch, learn=False) for batch in checks) / check_count
+        network.teach(batches.epoch(~checked, size, random), values["learning_rate"] / 4**slowdowns)
+        loss = sum(map(network.loss, checks)) / check_count
         log.debug("LSTM epoch %d: loss %.3f", epoch + 1, loss)
         if loss > lowest - LEAST_GAIN:
             slowdowns += 1
-            network.optimizer.learning_rate = values["learning_rate"] / 4**slowdowns
         if loss < lowest:
             lowest, best = loss, network.read()
         if slowdowns == SLOWDOWNS:
@@ -126,10 +125,9 @@ def _catch_up(history: History, traits: Floats, values: Values, earlier: Scorer)
     network.start(weights, traits, values)
     batches, random, users = Batches(history), np.random.default_rng(0), history.visits.user
     for epoch in tracked(range(CATCH_UP_EPOCHS), "LSTM epochs", CATCH_UP_EPOCHS):
-        network.optimizer.learning_rate = values["learning_rate"] / 2 ** (epoch + 1)
         recalled = random.random(len(history.user_ids) + 1) < unseen.mean()
-        for batch in batches.epoch(unseen | recalled[users], batch_size(history), random):
-            network.run(batch, learn=True)
+        taught = batches.epoch(unseen | recalled[users], batch_size(history), random)
+        network.teach(taught, values["learning_rate"] / 2 ** (epoch + 1))
     return network.read()
 
 
