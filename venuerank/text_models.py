@@ -95,7 +95,7 @@ def latest_text_model(workspace: Workspace) -> TextModel | None:
 
 
 def prune_text_models(workspace: Workspace) -> None:
-    """Deletes the models that no run is likely to ask for, with their analyses. Releases have their own copies."""
+    """Deletes the models that no run is likely to want, and their analyses. Releases hold their own."""
     with workspace.lock(LOCK):
         markers = sorted(_models(workspace).glob("day-*"))
         kept = {*markers[-1:], *sorted(markers, key=lambda path: path.stat().st_mtime_ns)[-KEPT_DAYS:]}

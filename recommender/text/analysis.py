@@ -30,7 +30,7 @@ def sentiment_of(score: pl.Expr) -> pl.Expr:
 
 
 def in_words(analyses: pl.DataFrame) -> pl.DataFrame:
-    """`score`, `sentiment`, `aspects` such as "food:positive", and `contexts` such as "brunch" and "not kids"."""
+    """`score` and `sentiment`, with `aspects` as "food:positive" and `contexts` as "brunch;not kids"."""
     aspects = (
         f"{aspect}:" + sentiment_of(pl.col(column))
         for aspect, column in zip(ASPECTS, ASPECT_COLUMNS, strict=True)

@@ -16,6 +16,7 @@ KINDS = (*ASPECTS, *(f"{aspect} quality" for aspect in ASPECTS), "unrelated")
 
 NEIGHBOURS = 3  # opinions heard on each side of a mention
 FADING = 2.5  # distance over which an opinion's weight falls to 1/e of itself
+CLEAR = 2.0  # a weaker valence than this gives way to a clear one further off
 OFF_TOPIC = 6.0  # added to the distance of an opinion about another aspect, as "rude" is from "soup"
 ELSEWHERE = 0.4  # share of the text's score that a mention takes when its own sentence holds no opinion
 
@@ -41,7 +42,7 @@ class Heard:
     """What is said of some mentions within their own sentences."""
 
     polarity: Floats  # -1 to 1; 0 where the sentence holds no opinion
-    opinion: Positions  # of the nearest opinion, or -1
+    opinion: Positions  # of the opinion that counts most, or -1
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Mentions:
     found: Found
     aspect: Positions
     is_name: Mask
+    qualities: Mask  # over the tokens
     heard: Heard
 
 
@@ -58,7 +60,7 @@ def read_aspects(opinions: Opinions, expressions: Expressions) -> Mentions:
     aspect, is_name = found.label % len(ASPECTS), found.label < len(ASPECTS)
     about = np.zeros(len(opinions.tokens), np.intp)
     np.bitwise_or.at(about, found.start[~is_name], _TOPICS[aspect[~is_name]])
-    return Mentions(found, aspect, is_name, hear(opinions, found, _TOPICS[aspect], about))
+    return Mentions(found, aspect, is_name, about != 0, hear(opinions, found, _TOPICS[aspect], about))
 
 
 # One bit for each aspect; service and staff share theirs, since "rude" is said of both.
@@ -85,8 +87,9 @@ def hear(
     audible = (around >= 0) & (around < len(at)) & (sentence[near] == sentence[start])
     distance = np.where(audible, distance, 1e9)
     weight = np.exp((distance.min(axis=1, keepdims=True) - distance) / FADING) * audible
-    valence = (weight * opinions.valence[near]).sum(axis=1) / weight.sum(axis=1).clip(1)
-    nearest = np.take_along_axis(near, distance.argmin(axis=1, keepdims=True), axis=1)[:, 0]
+    weight *= np.minimum(np.abs(opinions.valence[near]) / CLEAR, 1) ** 2
+    valence = (weight * opinions.valence[near]).sum(axis=1) / weight.sum(axis=1).clip(1e-9)
+    nearest = np.take_along_axis(near, weight.argmax(axis=1, keepdims=True), axis=1)[:, 0]
     return Heard(np.tanh(valence / 2).astype(np.float32), np.where(audible.any(axis=1), nearest, -1))
 
 

@@ -70,6 +70,7 @@ def _widened(model: TextModel, tokens: Sequence[Tokens]) -> TextModel:
     for language in model.languages:
         words, known = Neighbourhood(language, tokens, model.vectors), listed_words(language)
         aspects = read_lists(f"aspects/{language}")
-        aspect_terms[language] = words.widen({name: aspects.get(name, []) for name in ASPECTS}, known)
+        seeds = {name: aspects.get(name, []) + aspects.get(f"{name} quality", []) for name in ASPECTS}
+        aspect_terms[language] = words.widen(seeds, known)
         context_terms[language] = words.widen(model.contexts.expressions(language), known)
     return replace(model, aspect_terms=aspect_terms, context_terms=context_terms)

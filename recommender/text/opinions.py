@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.text.arrays import ranges
-from recommender.text.expressions import Expressions, Found
+from recommender.text.expressions import Expressions
 from recommender.text.tokens import Floats, Mask, Positions, Tokens
 from recommender.text.wordlists import LISTS, read_lists
 from recommender.text.words import Role
@@ -25,7 +25,7 @@ EXCESS = -1.6  # "too" makes a complaint of any word
 DEGREE = {Role.BOOSTER: 1.3, Role.DAMPER: 0.75}
 DOUBTED_PRAISE, DOUBTED_BLAME = 0.0, 0.6  # "would be nice" is no praise
 BEFORE_CONTRAST, AFTER_CONTRAST, CONCEDED = 0.5, 1.4, 0.5
-BLAME = 1.25  # people soften their complaints
+BLAME = 1.4  # people soften their complaints
 
 
 def _entries(language: str) -> Iterator[tuple[str, int]]:
@@ -52,7 +52,8 @@ class Opinions:
     negated: Mask
     doubted: Mask
     valence: Floats  # after negation, degree and doubt
-    found: Found  # the opinion words and phrases
+    lone: Mask  # opinions that mean the same without the words around them
+    descriptive: Mask  # opinions whose valence comes from their subject
 
     @cached_property
     def at(self) -> Positions:
@@ -92,7 +93,7 @@ def read_opinions(tokens: Tokens) -> Opinions:
     valence = np.zeros(len(tokens), np.float32)
     valence[found.start] = found.label / TENTHS
     clause = np.cumsum(role >= Role.JOINER)
-    _judge_by_subject(tokens, clause, valence)
+    descriptive = _judge_by_subject(tokens, clause, valence)
     _apply_degree(role, valence)
 
     negated, bare = _negation(role, clause, valence)
@@ -103,7 +104,12 @@ def read_opinions(tokens: Tokens) -> Opinions:
     doubted = np.zeros(len(tokens), bool)
     doubted[ranges(*_to_end_of_clause(doubts, clause))] = True
     valence[doubted] *= np.where(valence[doubted] > 0, DOUBTED_PRAISE, DOUBTED_BLAME)
-    return Opinions(tokens, role, clause, negated, doubted, valence, found.where(found.label != 0))
+    lone = (
+        ~negated
+        & ~found.where(found.end - found.start > 1).covered(tokens)
+        & (np.roll(role, 1) != Role.EXCESS)
+    )
+    return Opinions(tokens, role, clause, negated, doubted, valence, lone, descriptive)
 
 
 def _to_end_of_clause(at: Positions, clause: Positions) -> tuple[Positions, Positions]:
@@ -148,10 +154,11 @@ def _subject_rules(language: str) -> list[tuple[str, int]]:
 _SUBJECT_RULES = Expressions(_subject_rules)
 
 
-def _judge_by_subject(tokens: Tokens, clause: Positions, valence: Floats) -> None:
+def _judge_by_subject(tokens: Tokens, clause: Positions, valence: Floats) -> Mask:
     """Some words are good or bad only of a subject in their clause: cold soup, cold beer, low prices."""
     found = _SUBJECT_RULES.find(tokens)
     rule, tenths = found.label // 100, found.label % 100 - 50
     place = clause[found.start] * 100 + rule
     applies = (tenths != 0) & np.isin(place, place[tenths == 0])
     valence[found.start[applies]] = tenths[applies] / TENTHS
+    return found.where(applies).covered(tokens)

@@ -79,10 +79,9 @@ class VenueProfiles:
 
     @cached_property
     def tfidf(self) -> sparse.csr_array:
-        """Venues by `term_tally.subjects`, each row of unit length. The term frequency is the saturating strength."""
+        """Venues by `term_tally.subjects`, in rows of unit length. A term's strength is its frequency."""
         tally = self.term_tally
-        spread = np.diff(tally.starts)
-        weights = tally.strength * np.repeat(np.log((1 + len(self)) / spread), spread)
+        weights = tally.strength * tally.rarities(len(self))
         weights /= np.sqrt(np.bincount(tally.venue, weights**2))[tally.venue]
         shape = len(self), len(tally.subjects)
         return sparse.csc_array(
@@ -119,7 +118,7 @@ class VenueProfiles:
         return np.tanh(mentions / (self.review_counts[:, None] + PRIOR_REVIEWS)).astype(np.float32)
 
     def themes(self, row: int) -> list[Theme]:
-        """The venue's themes, the most mentioned first."""
+        """The venue's themes, the most telling first: often mentioned here, and seldom elsewhere."""
         themes, tally = self.model.themes, self.theme_tally
         order, starts = self._themes_by_venue
         cells = order[starts[row] : starts[row + 1]]
@@ -140,7 +139,7 @@ class VenueProfiles:
     @cached_property
     def _themes_by_venue(self) -> tuple[Positions, Positions]:
         tally = self.theme_tally
-        order = np.lexsort((-tally.count, tally.venue))
+        order = np.lexsort((-tally.count * tally.rarities(len(self)), tally.venue))
         return order, np.searchsorted(tally.venue[order], np.arange(len(self) + 1))
 
     def match(self, query: str) -> Match:

@@ -42,6 +42,11 @@ class Tally:
     def cell_subjects(self) -> NDArray[np.uint32]:
         return np.repeat(self.subjects, np.diff(self.starts))
 
+    def rarities(self, venues: int) -> NDArray[np.float64]:
+        """The inverse document frequency of each cell's subject."""
+        spread = np.diff(self.starts)
+        return np.repeat(np.log((1 + venues) / spread), spread)
+
     def cells(self, subject: int) -> slice:
         (row,) = rows_of(self.subjects, np.array([subject], np.uint32))
         return slice(0, 0) if row < 0 else slice(self.starts[row], self.starts[row + 1])

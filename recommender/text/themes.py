@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from recommender.text.analysis import ASPECTS, SENTIMENTS, side_of
+from recommender.text.analysis import ASPECTS, SENTIMENTS
 from recommender.text.arrays import ranges, rows_of
 from recommender.text.aspects import Mentions
 from recommender.text.expressions import MIXER
@@ -19,6 +19,7 @@ from recommender.text.tokens import Positions
 from recommender.text.words import Role
 
 LONGEST_SUBJECT = 4  # tokens
+LEAST_POLARITY = 0.45  # of praise or a complaint; a mere hint is neutral
 LEAST_TEXTS = 3  # that make a theme
 MOST_PHRASES = 8_000  # of each sentiment, the commonest; bounds the pairs to compare
 NEUTRAL = SENTIMENTS.index("neutral")
@@ -26,8 +27,8 @@ NEUTRAL = SENTIMENTS.index("neutral")
 
 @dataclass(frozen=True)
 class Phrases:
-    """A subject with what is said of it. A dish stands alone, since "fish tacos" is one theme however it
-    is praised; any other subject keeps its opinion word, as in "long wait".
+    """A subject with what is said of it. It keeps a word that describes it, as in "long wait", but not one
+    that only judges it: "great service" and "good service" are one phrase. A dish always stands alone.
     """
 
     opinions: Opinions
@@ -48,19 +49,26 @@ class Phrases:
         return keys
 
     def frame(self) -> pl.DataFrame:
-        """The distinct phrases: `key`, `stems`, `label`, `aspect`, `side`, and how many `texts` hold each."""
+        """Each wording of each phrase, and how many `texts` hold it."""
         tokens = self.opinions.tokens
-        rows = pl.DataFrame({"key": self.keys, "text": tokens.text[self.start]}).with_row_index()
-        rows = rows.group_by("key", maintain_order=True).agg(pl.first("index"), texts=pl.n_unique("text"))
-        index = rows["index"].to_numpy()
+        leads = self.opinion == self.start - 1
+        rows = pl.DataFrame(
+            {
+                "key": self.keys,
+                "leads": leads,
+                "last": tokens.word[self.end - 1],
+                "text": tokens.text[self.start],
+            }
+        )
+        rows = rows.with_row_index().group_by("key", "leads", "last", maintain_order=True)
+        wordings = rows.agg(pl.first("index"), texts=pl.n_unique("text"))
+        index = wordings["index"].to_numpy()
         stems, labels = [], []
         for start, end, opinion in np.c_[self.start, self.end, self.opinion][index].tolist():
             spans = [(start, end)] if opinion < 0 else [(opinion, opinion + 1), (start, end)]
             stems.append(" ".join(tokens.words[n].stem for a, b in spans for n in tokens.word[a:b]))
-            if tokens.words[tokens.word[start]].language in ("ar", "zh"):  # the subject comes first
-                spans.reverse()
-            labels.append(" ".join(tokens.spelled(*span) for span in spans))
-        return rows.drop("index").with_columns(
+            labels.append(" ".join(tokens.spelled(*span) for span in sorted(spans)))
+        return wordings.drop("index", "last").with_columns(
             stems=pl.Series(stems, dtype=pl.String),
             label=pl.Series(labels, dtype=pl.String),
             aspect=self.aspect[index],
@@ -77,15 +85,14 @@ def read_phrases(opinions: Opinions, mentions: Mentions) -> Phrases:
     start = np.maximum(start, end - LONGEST_SUBJECT)
 
     opinion, aspect = mentions.heard.opinion[named], mentions.aspect[named]
-    # "Try the ribs, the wait is long" must not blame the ribs: only an opinion in the subject's clause counts.
+    # Only an opinion in the subject's clause counts: "had the ribs, the wait is long" blames no ribs.
     in_clause = (opinion >= 0) & (opinions.clause[opinion] == opinions.clause[start])
-    side = np.where(in_clause, side_of(mentions.heard.polarity[named]), NEUTRAL)
-    words = opinions.found.where(opinions.found.end - opinions.found.start == 1)
-    plain = np.zeros(len(opinions.tokens), bool)
-    plain[words.start] = ~opinions.negated[words.start] & (opinions.role[words.start - 1] != Role.EXCESS)
-    plain[ranges(start, end)] = False
+    polarity = mentions.heard.polarity[named]
+    side = NEUTRAL + np.sign(polarity).astype(np.intp) * (in_clause & (np.abs(polarity) > LEAST_POLARITY))
+    describes = opinions.lone & (mentions.qualities | opinions.descriptive)
+    describes[ranges(start, end)] = False
     agrees = np.sign(opinions.valence[opinion]) == side - NEUTRAL
-    kept = in_clause & plain[opinion] & agrees & (aspect != ASPECTS.index("food"))
+    kept = in_clause & describes[opinion] & agrees & (aspect != ASPECTS.index("food"))
     return Phrases(opinions, start, end, np.where(kept, opinion, -1), aspect, side)
 
 
@@ -109,10 +116,10 @@ class Themes:
         """Clusters the negative, neutral and positive phrases apart, so that no theme mixes them."""
         from recommender.text.clustering import NOISE, cluster
 
-        phrases = pl.concat(batch.frame() for batch in batches)
-        phrases = phrases.group_by("key", maintain_order=True).agg(
-            pl.exclude("texts").first(), pl.sum("texts")
-        )
+        # A phrase is labelled by its commonest wording, "slow service" going before "service slow".
+        wordings = pl.concat(batch.frame() for batch in batches)
+        wordings = wordings.sort("leads", pl.sum("texts").over("key", "label"), "label", descending=True)
+        phrases = wordings.group_by("key").agg(pl.exclude("texts").first(), pl.sum("texts"))
         heads, members = [], []
         for side in range(len(SENTIMENTS)):
             own = phrases.filter(side=side).sort("texts", "key", descending=True).head(MOST_PHRASES)

@@ -60,6 +60,16 @@ class Tokens:
         ends = self.role == Role.END
         return np.cumsum(ends) - ends
 
+    @cached_property
+    def before(self) -> Positions:
+        """How many tokens of its text stand before each token."""
+        lengths = np.bincount(self.text)
+        return np.arange(len(self)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+
+    @cached_property
+    def after(self) -> Positions:
+        return np.bincount(self.text)[self.text] - self.before - 1
+
     def sum_by_text(self, at: Positions, values: NDArray[Any] | None = None) -> Floats:
         return np.bincount(self.text[at], values, self.texts).astype(np.float32)
 

@@ -13,10 +13,11 @@ from recommender.text.words import Role, Word, read_word
 
 LEAST_COUNT = 15  # a rarer word's vector is mostly noise
 MOST_WORDS = 8_000
-NEAREST = 6
-MAJORITY = 4  # of the nearest
-LEAST_COSINE = 0.55
-TWINS = 0.8  # the cosine at which two words, each the other's nearest, count as one
+NEAREST = 8
+LEAST_COSINE = 0.5
+LEAST_VOTES = 2
+LEAST_RECOVERED = 3  # seeds
+LEAST_PRECISION = 0.95
 
 
 class Neighbourhood:
@@ -39,23 +40,26 @@ class Neighbourhood:
             self._cosines[start : start + 500] = np.take_along_axis(cosines, nearest, axis=1)
 
     def widen(self, seeds: Mapping[str, Collection[str]], known: Collection[str] = ()) -> Listed:
-        """A word joins a list that holds most of its nearest neighbours, or its twin.
+        """A word joins a list when enough of its nearest neighbours are on that list.
 
-        Words that a list already holds, or that are `known` to be something else, join none.
+        How many is enough is tested on the words whose place is `known`: the rule must pick out the list's
+        own seeds and hardly any others. So vectors from a corpus that is too small add nothing.
         """
         if not self._words:
             return {}
         terms = np.array([word.term for word in self._words])
-        taken = self._terms([*known, *(seed for listed in seeds.values() for seed in listed)])
-        free = ~np.isin(terms, taken)
-        nearest = self._nearest[:, 0]
-        twinned = (nearest[nearest] == np.arange(len(terms))) & (self._cosines[:, 0] >= TWINS)
+        placed = np.isin(
+            terms, self._terms([*known, *(seed for listed in seeds.values() for seed in listed)])
+        )
         widened = {}
         for name, listed in seeds.items():
             is_seed = np.isin(terms, self._terms(listed))
-            among = (is_seed[self._nearest] & (self._cosines >= LEAST_COSINE)).sum(axis=1) >= MAJORITY
-            joining = np.flatnonzero(free & (among | (twinned & is_seed[nearest])))
-            widened[name] = [self._words[number].form for number in joining]
+            votes = (is_seed[self._nearest] & (self._cosines >= LEAST_COSINE)).sum(axis=1)
+            for needed in range(LEAST_VOTES, NEAREST + 1):
+                picked = is_seed[placed & (votes >= needed)]
+                if picked.sum() >= LEAST_RECOVERED and picked.mean() >= LEAST_PRECISION:
+                    widened[name] = [self._words[n].form for n in np.flatnonzero(~placed & (votes >= needed))]
+                    break
         return {name: forms for name, forms in widened.items() if forms}
 
     def _terms(self, expressions: Collection[str]) -> list[int]:
@@ -73,6 +77,6 @@ def _common_words(language: str, batches: Sequence[Tokens]) -> list[Word]:
                 counts[word] += count
     by_stem: dict[str, Word] = {}
     for word, count in counts.most_common(MOST_WORDS):
-        if count >= LEAST_COUNT:
+        if count >= LEAST_COUNT and (len(word.form) > 2 or language == "zh"):
             by_stem.setdefault(word.stem, word)
     return list(by_stem.values())

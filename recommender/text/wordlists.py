@@ -44,5 +44,9 @@ def _spelled_table(table: dict[str, Any]) -> dict[str, Any]:
 def listed_words(language: str) -> frozenset[str]:
     """Every single word in a language's lists."""
     files = (read_lists(f"{kind}/{language}") for kind in ("opinions", "aspects", "contexts"))
-    lists = (listed for file in files for listed in file.values() if isinstance(listed, list))
-    return frozenset(word for listed in lists for expression in listed for word in expression.split())
+    return frozenset(word for file in files for expression in _leaves(file) for word in expression.split())
+
+
+def _leaves(table: dict[str, Any]) -> list[str]:
+    nested = (_leaves(entry) if isinstance(entry, dict) else entry for entry in table.values())
+    return [expression for listed in nested for expression in listed]

@@ -98,11 +98,7 @@ def _role(form: str, language: str) -> Role:
 
 @cache
 def _roles(language: str) -> dict[str, Role]:
-    lists = {
-        "stop": read_lists("languages").get(language, {}).get("marker", []),
-        **read_lists("grammar").get(language or "symbols", {}),
-    }
-    roles = {
-        normalised(form, language): Role[name.upper()] for name, forms in lists.items() for form in forms
-    }
+    markers = read_lists("languages").get(language, {}).get("marker", [])
+    lists = [("stop", markers), *read_lists("grammar").get(language or "symbols", {}).items()]
+    roles = {normalised(form, language): Role[name.upper()] for name, forms in lists for form in forms}
     return roles if language else {**roles, ",": Role.PAUSE, "\n": Role.END}

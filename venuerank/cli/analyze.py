@@ -14,7 +14,8 @@ def analyze(file: Path) -> None:
     """Read the sentiment, aspects and contexts of texts.
 
     FILE has the columns query_id and text. The result is CSV with query_id, score (-1 to 1), sentiment,
-    aspects and contexts. After a run, the model learnt from your reviews judges; before one, the word lists do.
+    aspects and contexts. After a run, the model learnt from your reviews judges; before one, the word
+    lists do.
 
     \b
     Example:

@@ -42,7 +42,7 @@ def understand(workspace: Workspace, day: date) -> dict[str, Any]:
 
 
 def understood(workspace: Workspace, day: date) -> Understood:
-    """The day's text model and its snapshot. Whatever the step has not done, or came after it, is done now."""
+    """The day's text model and its snapshot. What the step has not analysed is analysed now."""
     with workspace.lock(text_models.LOCK):
         with workspace.store.reading() as connection:
             snapshot = read_snapshot(connection, day, workspace.settings.zone, text=False)
@@ -67,7 +67,7 @@ def _choose_model(workspace: Workspace, day: date, reviews: pl.DataFrame) -> tup
 
 
 def _fit(workspace: Workspace, corpus: pl.DataFrame) -> TextModel:
-    """Reads only a sample of the texts, and one of those with telling stars. The lowest hashes are a fair one."""
+    """Reads a sample of all texts and one of those with telling stars. The lowest hashes are a fair one."""
     corpus = corpus.sort("text_hash", "review_id").unique("text_hash", keep="first", maintain_order=True)
     rated = corpus.filter(polar(pl.col("rating")).is_not_null())
     sample = pl.concat([corpus.head(SAMPLE_TEXTS), rated.head(SAMPLE_TEXTS)]).unique("review_id")
