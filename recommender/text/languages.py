@@ -1,6 +1,7 @@
 """Tells each text's language: first its script, then the commonest words of that script's languages."""
 
 from functools import cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,8 +22,9 @@ def _scripts() -> dict[str, str]:
 @cache
 def _marked() -> dict[str, list[int]]:
     marked: dict[str, list[int]] = {}
-    for number, lists in enumerate(read_lists("languages").values()):
-        for marker in lists["marker"]:
+    for number, (code, lists) in enumerate(read_lists("languages").items()):
+        roles = read_lists("grammar").get(code, {}).values()
+        for marker in chain(lists["marker"], lists.get("common", ()), *roles):
             marked.setdefault(marker, []).append(number)
     return marked
 

@@ -18,6 +18,7 @@ LEXICON_LANGUAGES = {path.stem for path in (LISTS / "opinions").iterdir()}
 TENTHS = 10  # a label is a valence, from -4 to 4, in tenths
 VADER_WEIGHT = 0.6  # its words were rated out of context, ours with dining in mind
 
+HINT = 0.3  # a word of less valence only tips the balance
 NEGATION_REACH = 3  # content words
 NEGATED_PRAISE, NEGATED_BLAME = -0.75, -0.4  # "not great" is nearly "bad"; "not bad" is far from "great"
 BARE_NEGATION = -0.7  # reviewers seldom say what did not happen unless they missed it
@@ -128,7 +129,7 @@ def _negation(role: NDArray[np.uint8], clause: Positions, valence: Floats) -> tu
     reached = content - before[owner] <= NEGATION_REACH
     negated = np.zeros(len(role), bool)
     negated[at[reached]] = True
-    opinions = np.bincount(owner, reached & (valence[at] != 0), len(negators))
+    opinions = np.bincount(owner, reached & (np.abs(valence[at]) > HINT), len(negators))
     return negated, negators[opinions == 0]
 
 

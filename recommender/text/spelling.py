@@ -26,7 +26,7 @@ _SENTENCE = re.compile(r"(?:[^.!?\n。！？؟…]|(?<=[0-9])\.(?=[0-9]))+[.!?�
 
 def forms_of(text: str) -> list[str]:
     """The text's forms in lower case, followed by `END_OF_TEXT`."""
-    text = html.unescape(text)
+    text = html.unescape(text).replace("`", "'")
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.replace("’", "'").replace("´", "'"))
         text = _HAN_RUN.sub(_segmented, text)
