@@ -28,8 +28,8 @@ def free_port() -> int:
 
 
 @contextmanager
-def running_postgres() -> Iterator[str]:
-    """Yields the server's URL, without a database."""
+def running_postgres(port: int | None = None, password: str | None = None) -> Iterator[str]:
+    """Yields the server's URL, without a database or the password."""
     binaries = postgres_binaries()
     if binaries is None:
         raise FileNotFoundError(MISSING)
@@ -42,8 +42,10 @@ def running_postgres() -> Iterator[str]:
 
         if user:
             shutil.chown(folder, user)
-        port = free_port()
-        run("initdb", "--username=venuerank", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
+        port = port or free_port()
+        Path(folder, "password").write_text(password or "")
+        access = ["--auth=scram-sha-256", "--pwfile=password"] if password else ["--auth=trust"]
+        run("initdb", "--username=venuerank", *access, "--encoding=UTF8", "--locale=C", "--no-sync")
         run("pg_ctl", "-o", f"-p {port} -h 127.0.0.1 -k '' -N 200", "-l", f"{folder}/log", "start")
         try:
             yield f"postgresql://venuerank@127.0.0.1:{port}"

@@ -3,9 +3,11 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import date, timedelta
 from typing import Any
 
+from recommender.models.registry import check_name
 from venuedata.errors import UserError
 from venuerank.steps.collect import collect_sources, raise_failures
 from venuerank.steps.days import resolve_day
@@ -34,9 +36,12 @@ def run(workspace: Workspace, day: date | None = None) -> Release | None:
 
     A failed source is raised at the end, after the ranking has gone on without it.
     """
+    check_name(workspace.settings.model)
     workspace, day = resolve_day(workspace, day, time.time())
-    failures = collect_sources(workspace, day, sources_to_collect(workspace))
-    release = _rank(workspace, day) if has_venues(workspace, day) else None
+    with _heard_of(workspace, "collect", day):
+        failures = collect_sources(workspace, day, sources_to_collect(workspace))
+        worth_ranking = has_venues(workspace, day)
+    release = _rank(workspace, day) if worth_ranking else None
     raise_failures(failures)
     return release
 
@@ -68,10 +73,16 @@ def has_venues(workspace: Workspace, day: date) -> bool:
 def _rank(workspace: Workspace, day: date) -> Release | None:
     with workspace.lock(f"run-{day}"):
         for name, stage in STAGES.items():
-            try:
+            with _heard_of(workspace, name, day):
                 stage(workspace, day)
-            except Exception as error:
-                report_failure(workspace, name, day, error)
-                raise
         with workspace.store.reading() as connection:
             return release_of(connection, day)
+
+
+@contextmanager
+def _heard_of(workspace: Workspace, step: str, day: date) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        report_failure(workspace, step, day, error)
+        raise

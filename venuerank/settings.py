@@ -42,7 +42,7 @@ class Settings(Options):
     webhook: SecretStr | None = Field(None, examples=["https://chat.example.com/hooks/TOKEN"])
     """Alerts are posted to this address as JSON."""
     keep_models: int = Field(14, ge=1)
-    """How many releases, from the latest day back, keep their model. Older ones keep their published lists."""
+    """How many releases, from the latest day back, keep their model. Older ones keep only their lists."""
     stale_hours: float = Field(36, gt=0)
     """`status` and the health route fail when the release or a source is older than this."""
     crawl: CrawlOptions = CrawlOptions()

@@ -51,6 +51,32 @@ class LocalAirflow:
         session.headers["Authorization"] = f"Bearer {login.json()['access_token']}"
         return session
 
+    def wait_until_ready(self) -> None:
+        expected = {file.stem for file in shipped("dags").glob("*.py")}
+        deadline = time.monotonic() + START_SECONDS
+        while time.monotonic() < deadline:
+            self.check()
+            with suppress(requests.RequestException), self.session() as session:
+                dags = session.get(f"{self.url}/api/v2/dags", timeout=60).json().get("dags", ())
+                if expected <= {dag["dag_id"] for dag in dags}:
+                    return
+            time.sleep(0.5)
+        raise UserError(f"Airflow was not ready after {START_SECONDS} s; see the logs in {self.logs}.")
+
+    def stop(self) -> None:
+        """Tasks leave their service's process group, so the whole tree is listed before any of it ends."""
+        started = []
+        for process in self.processes.values():
+            if process.poll() is None:
+                with suppress(psutil.NoSuchProcess):
+                    service = psutil.Process(process.pid)
+                    started += [service, *service.children(recursive=True)]
+        for end in (psutil.Process.terminate, psutil.Process.kill):
+            for member in started:
+                with suppress(psutil.NoSuchProcess):
+                    end(member)
+            _, started = psutil.wait_procs(started, STOP_SECONDS)
+
 
 @contextmanager
 def running_airflow(workspace: Workspace, port: int) -> Iterator[LocalAirflow]:
@@ -63,7 +89,7 @@ def running_airflow(workspace: Workspace, port: int) -> Iterator[LocalAirflow]:
         _require_free(port)
         environment = airflow_environment(workspace, port)
         airflow = LocalAirflow(f"http://127.0.0.1:{port}", passwords(workspace), workspace.folder("airflow"))
-        stack.callback(_stop, airflow)
+        stack.callback(airflow.stop)
 
         def start(name: str, *arguments: str) -> subprocess.Popen[bytes]:
             with (airflow.logs / f"{name}.log").open("wb") as output:
@@ -85,7 +111,7 @@ def running_airflow(workspace: Workspace, port: int) -> Iterator[LocalAirflow]:
         log.info("Starting Airflow")
         for name, arguments in SERVICES.items():
             start(name, *arguments)
-        _wait_until_ready(airflow)
+        airflow.wait_until_ready()
         yield airflow
 
 
@@ -94,31 +120,3 @@ def _require_free(port: int) -> None:
         socket.create_server(("127.0.0.1", port)).close()
     except OSError as error:
         raise UserError(f"Port {port} is in use or not allowed; choose another with --port.") from error
-
-
-def _wait_until_ready(airflow: LocalAirflow) -> None:
-    expected = {file.stem for file in shipped("dags").glob("*.py")}
-    deadline = time.monotonic() + START_SECONDS
-    while time.monotonic() < deadline:
-        airflow.check()
-        with suppress(requests.RequestException), airflow.session() as session:
-            dags = session.get(f"{airflow.url}/api/v2/dags", timeout=60).json().get("dags", ())
-            if expected <= {dag["dag_id"] for dag in dags}:
-                return
-        time.sleep(0.5)
-    raise UserError(f"Airflow was not ready after {START_SECONDS} s; see the logs in {airflow.logs}.")
-
-
-def _stop(airflow: LocalAirflow) -> None:
-    """Tasks leave their service's process group, so the whole tree is listed before any of it ends."""
-    started = []
-    for process in airflow.processes.values():
-        if process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                service = psutil.Process(process.pid)
-                started += [service, *service.children(recursive=True)]
-    for end in (psutil.Process.terminate, psutil.Process.kill):
-        for member in started:
-            with suppress(psutil.NoSuchProcess):
-                end(member)
-        _, started = psutil.wait_procs(started, STOP_SECONDS)

@@ -3,6 +3,7 @@
 import logging
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
+from threading import Event
 from typing import Any
 
 from crawler.options import Site
@@ -18,15 +19,16 @@ SOURCES_AT_ONCE = 8
 log = logging.getLogger(__name__)
 
 
-def collect(workspace: Workspace, day: date, name: str) -> dict[str, Any]:
+def collect(workspace: Workspace, day: date, name: str, interrupt: Event | None = None) -> dict[str, Any]:
     """Crawls or imports the source with this name."""
     source = next((source for source in workspace.settings.sources if source.name == name), None)
     if source is None:
         raise UserError(f'venuerank.toml has no source named "{name}".')
     with recorded(workspace, f"collect {name}", day) as counts:
-        counts |= (
-            crawl_site(workspace, source) if isinstance(source, Site) else import_folder(workspace, source)
-        )
+        if isinstance(source, Site):
+            counts |= crawl_site(workspace, source, interrupt=interrupt)
+        else:
+            counts |= import_folder(workspace, source)
     return counts
 
 
@@ -34,16 +36,20 @@ def collect_sources(workspace: Workspace, day: date, names: list[str]) -> dict[s
     """Collects side by side. One failing source stops no other; returns why each failed."""
     _ = workspace.store  # opened once, before the threads share it
     failures: dict[str, str] = {}
+    interrupt = Event()  # Ctrl-C reaches only the main thread
 
     def attempt(name: str) -> None:
         try:
-            collect(workspace, day, name)
+            collect(workspace, day, name, interrupt)
         except Exception as error:
             report_broken_source(workspace, name, day, error)
             failures[name] = describe(error)
 
     with ThreadPoolExecutor(SOURCES_AT_ONCE) as pool:
-        list(pool.map(attempt, names))
+        try:
+            list(pool.map(attempt, names))
+        finally:
+            interrupt.set()
     return failures
 
 

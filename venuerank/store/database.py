@@ -49,6 +49,12 @@ class Store:
         with self._transaction("BEGIN IMMEDIATE" if self.is_sqlite else lock) as connection:
             yield connection
 
+    def empty_log(self) -> None:
+        """SQLite's write-ahead log holds deleted rows until it is emptied."""
+        if self.is_sqlite:
+            with self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         self.engine.dispose()
 

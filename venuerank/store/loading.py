@@ -72,7 +72,7 @@ class Load:
             return
         venues = conform(given, tables.VENUES).drop("aliases")
         venues = self._allowed(
-            connection, _blanks_to_nulls(venues.with_columns(pl.col(pl.List(pl.String)).list.join(";")))
+            connection, _tidied(venues.with_columns(pl.col(pl.List(pl.String)).list.join(";")))
         )
         venues = venues.with_columns(zones_at(venues["lat"], venues["lon"]), listed=True)
         before, after = self._merge(connection, schema.venues, venues)
@@ -90,7 +90,7 @@ class Load:
     ) -> pl.DataFrame:
         if given.is_empty():
             return given
-        events = self._identified(table, _blanks_to_nulls(conform(given, columns)))
+        events = self._identified(table, _tidied(conform(given, columns)))
         named = frames.among(connection, schema.venues.c.venue_id, events["venue_id"].unique())
         known = frames.read(
             connection, sa.select(schema.venues.c.venue_id, schema.venues.c.zone).where(named)
@@ -182,6 +182,6 @@ def newest_load(connection: sa.Connection) -> int:
     return connection.scalar(sa.select(sa.func.max(schema.loads.c.load_id))) or 0
 
 
-def _blanks_to_nulls(rows: pl.DataFrame) -> pl.DataFrame:
+def _tidied(rows: pl.DataFrame) -> pl.DataFrame:
     text = pl.col(pl.String).str.replace_all("\x00", "", literal=True)  # PostgreSQL cannot hold NUL
-    return rows.with_columns(pl.when(text.str.strip_chars() != "").then(text))
+    return rows.with_columns(text.str.strip_chars().replace("", None))

@@ -85,6 +85,11 @@ def restore(workspace: Workspace, archive: Path, *, replace: bool = False) -> di
     return counts
 
 
+def discard_killed_backup(workspace: Workspace) -> None:
+    with _scratch(workspace):
+        pass
+
+
 def _unpack(archive: Path, folder: Path) -> None:
     try:
         with zipfile.ZipFile(archive) as zipped:
