@@ -15,6 +15,7 @@ _SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
 _PAGING = re.compile(
     r"(?:p|pg|\w*page(?:d|_?(?:no|num|number|index))?|pagina|seite|start|offset|skip|cursor)=", re.IGNORECASE
 )
+_WORDPRESS_POST = re.compile(r"(?:\w+://[^/]+)?/\?p=\d+")
 _VIEW = re.compile(r"(?:sort\w*|order\w*|filter\w*|tab|view|lang|ref|limit|rating|stars)=", re.IGNORECASE)
 _PAGE_IN_PATH = re.compile(r"[/_-](?:page|pagina|seite)[/_-]?\d+(?=/?$|\.\w+$)|-or\d+(?=-)", re.IGNORECASE)
 
@@ -61,11 +62,16 @@ def path_of(url: str) -> str:
     return url[len(origin_of(url)) :]
 
 
+def first_page(url: str) -> str:
+    path, _, query = url.partition("?")
+    query = query if _WORDPRESS_POST.fullmatch(url) else _without(_PAGING, query)
+    return _PAGE_IN_PATH.sub("", path) + (f"?{query}" if query else "")
+
+
 def unpaged(url: str) -> str:
     """The same for every page of one list."""
-    path, _, query = url.partition("?")
-    query = _without(_PAGING, query)
-    return _PAGE_IN_PATH.sub("", path).rstrip("/") + (f"?{query}" if query else "")
+    path, mark, query = first_page(url).partition("?")
+    return path.rstrip("/") + mark + query
 
 
 def subject_of(url: str) -> str:

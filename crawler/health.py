@@ -29,7 +29,7 @@ class Checkup:
     def note(self, visit: Visit) -> None:
         if visit.failure:
             self._note_failure(visit, visit.failure)
-        if not (state := visit.state):
+        if visit.failure or not (state := visit.state):
             return
         self._reached += not (visit.leads and visit.leads.redirect)
         self.totals.update(state.yields)

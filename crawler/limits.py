@@ -26,6 +26,10 @@ class Forbidden(Skipped):
     """The host refuses this crawler."""
 
 
+class Disallowed(Skipped):
+    """robots.txt rules the page out, so it was not asked for."""
+
+
 class Gone(Skipped):
     """The page does not exist."""
 

@@ -9,12 +9,13 @@ from crawler.fetching.client import Answer
 from crawler.fetching.hosts import Hosts
 from crawler.fetching.redirects import redirect_of
 from crawler.frontier import Link
-from crawler.limits import PAGE_BYTES, SITEMAP_BYTES, Skipped, check_size
+from crawler.limits import PAGE_BYTES, SITEMAP_BYTES, Gone, Skipped, check_size
 from crawler.pages import Leads, PageState
 from crawler.reading.findings import Findings
 from crawler.reading.page import PageReader
 from crawler.sitemaps import is_sitemap, read_sitemap
 
+_CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 _SITEMAP_NAME = re.compile(r"\.xml(?:\.gz)?$")
 
 log = logging.getLogger(__name__)
@@ -23,7 +24,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Visit:
     link: Link
-    state: PageState | None = None  # None if it failed
+    state: PageState | None = None  # None leaves the stored one as it is
     leads: Leads | None = None
     downloaded: bool = False
     findings: Findings | None = None
@@ -49,17 +50,26 @@ class Visitor:
             if answer.status == 304 and current:
                 return recalled(link, replace(current, checked=time.time(), sitemap_date=sitemap_date))
             findings, leads = self._read(link.url, answer)
+        except Gone as failure:  # remembered, or dead links would use up each run of a long round
+            return Visit(link, self._state(link, Leads()), failure=failure.with_traceback(None))
         except Skipped as failure:
             return Visit(link, failure=failure.with_traceback(None))
         if findings and link.redirects and link.parent:
             findings.former_url = link.parent.url
-        now = time.time()
-        etag, modified = (None if leads.redirect else _validator(answer, name) for name in _CONDITIONS)
-        yields, usual = findings.yields() if findings else {}, before.usual if before else {}
-        state = PageState(
-            link.url, self.reading, now, now, etag, modified, sitemap_date, leads.packed(), yields, usual
+        etag, last_modified = (None if leads.redirect else _validator(answer, name) for name in _CONDITIONS)
+        state = replace(
+            self._state(link, leads),
+            etag=etag,
+            last_modified=last_modified,
+            sitemap_date=sitemap_date,
+            yields=findings.yields() if findings else {},
+            usual=before.usual if before else {},
         )
         return Visit(link, state, leads, not leads.redirect, findings)
+
+    def _state(self, link: Link, leads: Leads) -> PageState:
+        now = time.time()
+        return PageState(link.url, self.reading, now, now, None, None, None, leads.packed(), {}, {})
 
     def _read(self, url: str, answer: Answer) -> tuple[Findings | None, Leads]:
         scope = self.hosts.scope
@@ -79,9 +89,6 @@ class Visitor:
         except Exception as error:  # a page that trips a parser would otherwise end every crawl at that page
             log.warning("%s could not be read: %r", url, error)
             raise Skipped("unreadable page", type(error).__name__) from error
-
-
-_CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
 def _validator(answer: Answer, name: str) -> str | None:

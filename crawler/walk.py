@@ -11,7 +11,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from crawler.addresses import path_of, resolve
 from crawler.frontier import Frontier, Link
-from crawler.limits import HostClosed, Unavailable
+from crawler.limits import Disallowed, HostClosed, Unavailable
 from crawler.options import CrawlOptions, Site
 from crawler.pages import Leads, PageState
 from crawler.sitemaps import vouches_for
@@ -110,6 +110,7 @@ class Walk:
         leads = visit.leads
         if visit.failure:
             self._failures[visit.failure.reason] += 1
+            self._requests -= isinstance(visit.failure, Disallowed | HostClosed)
             self.complete &= not isinstance(visit.failure, HostClosed)
             state = self._states.get(visit.link.url)
             # The pages behind one that fails for now may be well.

@@ -38,6 +38,12 @@ class Pacer:
             time.sleep(min(left, 0.2))
         raise HostClosed("stopped")
 
+    def answered(self) -> None:
+        """The delay counts from here, so a host that is slow to answer is asked less often."""
+        if self.delay:
+            with self._times() as times:
+                times[0] = time.time()
+
     def pause(self, seconds: float) -> None:
         """Holds back every request to the host, in this run and later ones."""
         with self._times() as times:

@@ -21,6 +21,7 @@ def with_retries(request: Callable[[], Answer], pacer: Pacer) -> Answer:
         except Unavailable as error:
             failure = error
         else:
+            pacer.answered()
             if answer.status < 500 and answer.status != 429:
                 return answer
             failure, asked = Unavailable(f"status {answer.status}"), retry_after(answer.headers)

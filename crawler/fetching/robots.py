@@ -6,7 +6,7 @@ from protego import Protego
 
 from crawler.fetching.client import PRODUCT, Answer
 from crawler.fetching.redirects import redirect_of
-from crawler.limits import HostClosed, Skipped
+from crawler.limits import Disallowed, HostClosed, Skipped
 from crawler.scope import Scope
 
 REDIRECTS = 5
@@ -20,7 +20,7 @@ class Robots:
 
     def check(self, url: str) -> None:
         if not self._rules.can_fetch(url, PRODUCT):
-            raise Skipped("forbidden by robots.txt")
+            raise Disallowed("forbidden by robots.txt")
 
 
 def read_robots(origin: str, request: Callable[[str], Answer], scope: Scope) -> Robots:

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, TypeVar
 
-from crawler.addresses import resolve, subject_of
+from crawler.addresses import first_page, resolve, subject_of
 from crawler.reading.items import Graph, Item, listed, text_of
 from crawler.reading.text import tidy
 from crawler.values.counts import parse_decimal
@@ -32,6 +32,11 @@ class Context:
     @cached_property
     def subject(self) -> str:
         return subject_of(self.url)
+
+    @cached_property
+    def first_page(self) -> str | None:
+        """Where to send a reader. It stays the same as reviews move on to later pages."""
+        return first_page(self.url) or None
 
     def link(self, value: Any) -> str | None:
         reference = reference_of(value)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from crawler.reading.context import Context
 from crawler.reading.findings import FoundVenue
-from crawler.reading.items import Item, Placed, text_of, types_of
+from crawler.reading.items import Graph, Item, Placed, text_of, types_of
 from crawler.reading.mentions import PageVenues
 from crawler.reading.reviews import date_text, read_review
 from crawler.reading.text import folded
@@ -25,7 +25,8 @@ _BYSTANDERS = frozenset(
 
 
 def find_venues(recipe_items: list[Item], context: Context) -> list[FoundVenue]:
-    reviews = _reviews_by_subject(context)
+    _attach_ratings(context.graph)
+    reviews = _reviews_by_subject(context.graph)
     dated = [*reviews.values(), *(item["review"] for item in recipe_items)]
     context.day_first = evident_order(date_text(review) or "" for some in dated for review in some)
     venues = PageVenues(context)
@@ -44,18 +45,19 @@ def find_venues(recipe_items: list[Item], context: Context) -> list[FoundVenue]:
 def _read(item: Item, reviews: list[Item], context: Context) -> FoundVenue:
     venue = read_venue(item, context)
     venue.reviews = [review for given in reviews if (review := read_review(given, context))]
-    # A key that different reviews share, such as the venue's own address, tells nothing.
-    texts = defaultdict(set)
+    # A key that different reviews share, or a profile that different names share, is a placeholder.
+    holders = defaultdict(set)
     for review in venue.reviews:
-        texts[review.key].add((review.text, review.name_id))
+        holders[review.key].add((review.text, review.name_id))
+        holders[review.user_id].add((None, review.name_id))
     for review in venue.reviews:
-        review.key = review.key if len(texts[review.key]) == 1 else None
+        review.key = review.key if len(holders[review.key]) == 1 else None
+        review.user_id = review.user_id if len(holders[review.user_id]) == 1 else review.name_id
     return venue
 
 
-def _reviews_by_subject(context: Context) -> dict[int, list[Item]]:
-    """By the `id()` of what they are about, which is None for those that do not say."""
-    graph = context.graph
+def _held_reviews(graph: Graph) -> list[tuple[Item, Item | None]]:
+    """Each review once, with the item that holds it."""
     subjects: dict[int, tuple[Item, Item | None]] = {}
     for item, types, role, owner in graph.placed:
         if role in ("review", "reviews") and not types <= _REVIEWS:
@@ -64,12 +66,28 @@ def _reviews_by_subject(context: Context) -> dict[int, list[Item]]:
             review = graph.resolved(item)
             if owner is not None or id(review) not in subjects:
                 subjects[id(review)] = review, owner and graph.resolved(owner)
-        elif "AggregateRating" in types and (rated := graph.first(item.get("itemReviewed"))):
+    return list(subjects.values())
+
+
+def _attach_ratings(graph: Graph) -> None:
+    for item, types, _, _ in graph.placed:
+        if "AggregateRating" in types and (rated := graph.first(item.get("itemReviewed"))):
             rated.setdefault("aggregateRating", item)
+
+
+def _reviews_by_subject(graph: Graph) -> dict[int, list[Item]]:
+    """By the `id()` of what they are about, which is None for those that do not say."""
     other_subject = any(placed.types & _OTHER_SUBJECTS for placed in graph.placed if placed.owner is None)
+    businesses = {
+        folded(text_of(item.get("name"))): graph.resolved(item)
+        for item, types, _, _ in graph.placed
+        if not types.isdisjoint(_BUSINESSES)
+    }
     reviews = defaultdict(list)
-    for review, owner in subjects.values():
+    for review, owner in _held_reviews(graph):
         named = graph.first(review.get("itemReviewed"))
+        if named is None and owner is None and (name := text_of(review.get("itemReviewed"))):
+            named = businesses.get(folded(name), review)  # a review is no venue
         # Inside a venue, `itemReviewed` is often a bare Thing that repeats the venue's name.
         vague = named is None or (owner is not None and types_of(named) <= {"Thing", "Organization"})
         subject = owner if vague or _repeats(named, owner) else named

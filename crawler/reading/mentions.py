@@ -19,13 +19,15 @@ class PageVenues:
         self._by_name: defaultdict[str, list[FoundVenue]] = defaultdict(list)
 
     def add(self, venue: FoundVenue, *, about_subject: bool = False) -> None:
-        """Where two mentions give the same field, the later one stands."""
+        """Where two mentions give the same field, the later one stands, except for the name."""
         name = folded(venue.fields.get("name"))
         namesakes = self._by_name[name][-_NAMESAKES:] if name else []
         same = next((other for other in namesakes if _agree(venue, other)), None)
         if same is None and (about_subject or not (name or venue.link)):
             same = self._subject()
         if same is not None:
+            if "name" in same.fields:
+                venue.fields.pop("name", None)
             same.fields |= venue.fields
             same.key, same.link = venue.key or same.key, venue.link or same.link
             same.street = same.street or venue.street
@@ -41,8 +43,8 @@ class PageVenues:
         if subject := self._subject():
             subject.is_subject = True
         for venue in self._venues:
-            page = venue.link or (self._context.url if venue.is_subject else None)
-            if url := page or venue.fields.get("url") or self._context.url:
+            page = venue.link or (self._context.first_page if venue.is_subject else None)
+            if url := page or venue.fields.get("url") or self._context.first_page:
                 venue.fields["url"] = url
         return self._venues
 

@@ -30,7 +30,7 @@ def read_review(item: Item, context: Context) -> FoundReview | None:
     if written and date is None:
         context.skipped["unreadable date"] += 1
     key, url = _permalink(item, profile, context)
-    return FoundReview(key, user_id, name_id, date, rating, text, url or context.url or None)
+    return FoundReview(key, user_id, name_id, date, rating, text, url or context.first_page)
 
 
 def date_text(item: Item) -> str | None:

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 
 _HIDDEN = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.IGNORECASE)
 _TAG = re.compile(r'</?([a-z][\w:-]*+)(?:"[^"]{0,2000}+"|[^<>"])*+>', re.IGNORECASE)
@@ -28,6 +29,7 @@ def string_text(string: str) -> str:
 
 
 def tidy(text: str) -> str:
+    text = unicodedata.normalize("NFC", text)
     if text.isprintable() and "  " not in text:
         return text.strip()
     return " ".join(_CONTROLS.sub("", text).split())

@@ -18,7 +18,6 @@ from crawler.fetching.private import is_plainly_private
 from crawler.health import Checkup
 from crawler.identity.records import identify
 from crawler.identity.venues import VenueDirectory, digest
-from crawler.limits import Gone
 from crawler.options import Site
 from crawler.reading.links import LinkReader
 from crawler.reading.page import PageReader
@@ -41,11 +40,7 @@ log = logging.getLogger(__name__)
 
 
 class BrokenSource(UserError):
-    """Raised once all that could be read is stored. `counts` are what `crawl_site` would have returned."""
-
-    def __init__(self, message: str, counts: dict[str, Any] | None = None) -> None:
-        super().__init__(message)
-        self.counts = counts or {}
+    """Raised once all that could be read is stored."""
 
 
 def crawl_site(
@@ -126,8 +121,7 @@ class _Crawling:
             early = set(self._load.add(connection, found.records).reviews["page"])
             states = [visit.state for visit in visits if visit.state]
             states = [replace(state, reading="") if state.url in early else state for state in states]
-            gone = [visit.link.url for visit in visits if isinstance(visit.failure, Gone)]
-            crawls.write_pages(connection, self._source, states, gone)
+            crawls.write_pages(connection, self._source, states)
             sightings.add_marks(connection, self._source, self._venues.new_marks)
             sightings.write_sightings(connection, found.sightings)
         self._venues.new_marks.clear()
@@ -148,13 +142,12 @@ class _Crawling:
             if walk.complete and not problem:
                 since = self._crawl.round_started - PAGE_MEMORY_SECONDS
                 crawls.drop_unvisited_pages(connection, self._source, since)
-        result = {**counts, "skipped": skipped}
         if problem:
-            raise BrokenSource(f'The source "{self._source}" is broken: {problem}.', result)
+            raise BrokenSource(f'The source "{self._source}" is broken: {problem}.')
         if walk.limit:
             log.warning("%s: stopped at %s; the next crawl goes on from here", self._source, walk.limit)
         elif not checkup.totals:
             log.warning(
                 "%s: no page marks up a venue; see `venuerank inspect --help` for recipes", self._source
             )
-        return result
+        return {**counts, "skipped": skipped}

@@ -1,7 +1,6 @@
 """The record of each crawl, and the state of each page that makes the next one incremental."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -85,8 +84,8 @@ def end_crawl(connection: sa.Connection, crawl: Crawl, **outcome: Any) -> None:
     this = (crawls.c.source == crawl.source) & (crawls.c.started == crawl.started)
     connection.execute(crawls.update().where(this).values(outcome))
     if outcome["problem"] is None:
-        differing = (pages.c.source == crawl.source) & (pages.c.usual != pages.c.yields)
-        connection.execute(pages.update().where(differing).values(usual=pages.c.yields))
+        visited = pages.update().where(pages.c.source == crawl.source, pages.c.visited >= crawl.started)
+        connection.execute(visited.where(pages.c.usual != pages.c.yields).values(usual=pages.c.yields))
 
 
 def source_health(connection: sa.Connection, until: float | None = None) -> dict[str, SourceHealth]:
@@ -115,8 +114,8 @@ def read_pages(connection: sa.Connection, source: str) -> dict[str, PageState]:
     }
 
 
-def write_pages(connection: sa.Connection, source: str, states: list[PageState], gone: Iterable[str]) -> None:
-    urls = [*gone, *(state.url for state in states)]
+def write_pages(connection: sa.Connection, source: str, states: list[PageState]) -> None:
+    urls = [state.url for state in states]
     connection.execute(
         pages.delete().where(pages.c.source == source, frames.among(connection, pages.c.url, urls))
     )

@@ -105,6 +105,25 @@ def test_a_review_beside_the_pages_one_venue_is_of_it(read):
     assert told(read(jsonld(venue("A"), review("loose")))) == {"A": ["loose"]}
 
 
+def test_a_review_that_names_its_subject_in_words(read):
+    said = [review("ours", itemReviewed="a"), review("other", itemReviewed="Kettle")]
+    assert told(read(jsonld(venue("A"), *said))) == {"A": ["ours"]}
+
+
+def test_a_profile_link_that_all_share_is_no_profile(read):
+    said = [review(name, {"name": name, "url": "/login"}) for name in ("Zoe\u0308", "Bo")]
+    (found,) = read(jsonld(venue("A", *said))).venues
+    assert [(one.user_id, one.text) for one in found.reviews] == [("<zoë>", "Zoë"), ("<bo>", "Bo")]
+
+
+@pytest.mark.parametrize(
+    ("page", "first"), [("/v/1?page=2", "/v/1"), ("/v/1/page/2/", "/v/1/"), ("/?p=12", "/?p=12")]
+)
+def test_addresses_are_those_of_the_first_page(read, page, first):
+    (found,) = read(jsonld(venue("A", review())), url=f"http://eats.example{page}").venues
+    assert found.fields["url"] == found.reviews[0].url == f"http://eats.example{first}"
+
+
 def test_itemref_and_prefixed_keys(read):
     page = '<p itemscope itemtype="https://schema.org/Zoo Store" itemref="n"></p><p id="n"><b itemprop=name>A'
     assert told(read(page + jsonld({"type": "schema:Winery", "schema:name": {"@value": "B"}}))) == {

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from crawler.options import Site
 from tests.facts import snapshot
-from tests.sites import Reply, jsonld, review, town, venue
+from tests.sites import Reply, jsonld, links, review, town, venue
 from venuerank.steps.crawl import crawl_site
 from venuerank.store import crawls, schema
 
@@ -45,6 +45,12 @@ def test_a_limit_on_pages_spreads_a_round_over_runs(serve, crawl):
         asked += site.paths
     assert sorted(asked) == sorted(site.pages)
     assert crawl(site)["unchanged"] == len(site.paths) == 8
+
+
+def test_dead_and_forbidden_links_do_not_hold_a_round_up(serve, crawl):
+    site = serve(town(1) | {"/robots.txt": "User-agent: *\nDisallow: /x"})
+    site.pages["/"] = links(*(f"/{kind}{n}" for kind in ("x", "dead") for n in range(6)), "/v/0")
+    assert sum(crawl(site, options={"max_pages": 5})["venues"] for _ in range(2)) == 1
 
 
 def test_a_round_that_takes_days_still_checks_its_first_pages(serve, crawl, workspace):
