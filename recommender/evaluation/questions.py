@@ -21,12 +21,12 @@ class Question:
 
 
 def ask(earlier: History, later: History, most: int) -> dict[tuple[str, str], list[Question]]:
-    """At most `most` questions for each task and group of users. The histories share their numbers.
+    """At most `most` questions for each task and group of users. `later` numbers new users after the earlier.
 
     A cold user has no visit in the earlier history. Only a liked visit is a right answer.
     """
     visits = later.visits
-    cold = np.diff(earlier.starts)[visits.user] == 0
+    cold = ~np.isin(visits.user, earlier.visits.user)
     answers = np.flatnonzero((visits.user != NOBODY) & visits.liked)
     new = _is_new(earlier, later)
     revisits = bool(len(answers)) and (~new[answers]).mean() >= HABITUAL
@@ -49,13 +49,17 @@ def _is_new(earlier: History, later: History) -> Mask:
     return new[len(earlier.visits) :]
 
 
+def _known(earlier: History, user: int) -> Visits:
+    return earlier.visits_of(user if user < len(earlier.user_ids) else None)
+
+
 def _sample(rows: Numbers, most: int) -> list[int]:
     return sorted(np.random.default_rng(0).permutation(rows)[:most].tolist())
 
 
 def _new_venues(earlier: History, later: History, user: int) -> Question:
     visits = later.visits_of(user)
-    wanted = np.setdiff1d(visits.venue[visits.liked], earlier.visits_of(user).venue)
+    wanted = np.setdiff1d(visits.venue[visits.liked], _known(earlier, user).venue)
     return Question(Query(later.user_ids[user]), frozenset(wanted.tolist()))
 
 
@@ -66,7 +70,7 @@ def _next_visit(earlier: History, later: History, row: int, revisits: bool) -> Q
     before = own[own.time < time][-MOST_RECENT:]
     at, near = None, None
     if not np.isnan(later.visits.hour[row]):
-        at, near = int(time), _last_place(earlier, earlier.visits_of(user)[-1:] + before)
+        at, near = int(time), _last_place(earlier, _known(earlier, user)[-1:] + before)
     recent = tuple(
         Visit(earlier.venue_ids[venue], int(when), None if np.isnan(stars) else float(stars))
         for venue, when, stars in zip(before.venue, before.time, before.rating, strict=True)

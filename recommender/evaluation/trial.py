@@ -88,8 +88,7 @@ class Trial:
             if name != BLEND and name not in model.scorers:
                 log.info("Fitting %s", name)
                 model.scorers[name] = scorer_class(name).fit(model.history, self.lesson)
-        # Cold users are numbered after those that the model knows, and have no earlier visits.
-        earlier = replace(model.history, user_ids=self.later.user_ids)
+        earlier = model.history
         catalog = Catalog(earlier.venues)
         ranker = Ranker(model, catalog, unpublished(catalog, PublishOptions()), town_km)
         rankings = [

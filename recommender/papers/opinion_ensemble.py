@@ -47,10 +47,10 @@ class OpinionEnsemble(Predictor):
         )
 
 
-def summed_opinions(reviews: pl.DataFrame) -> pl.Series:
-    """The six aspects count alike. Scaled to lie between -1 and 1, and null for a review that has no text."""
+def summed_opinions(reviews: pl.DataFrame) -> Floats:
+    """The six aspects count alike. Scaled to lie between -1 and 1, and NaN for a review with no text."""
     total = pl.sum_horizontal(ASPECT_COLUMNS) / len(ASPECT_COLUMNS)
-    return reviews.select(pl.when(pl.col("score").is_not_null()).then(total)).to_series()
+    return reviews.select(pl.when(pl.col("score").is_not_null()).then(total)).to_series().to_numpy()
 
 
 def opinion_stars(opinions: Floats, known: Ratings) -> Floats:

@@ -65,11 +65,14 @@ class SparkHybrid(Scorer):
         hybrid = parts["collaborative"] + parts["content"]
         if not hybrid.any():
             return parts["sentiment"][candidates] if parts["sentiment"].any() else no_opinion(candidates)
-        shortlist = np.argsort(-hybrid, kind="stable")[:SHORTLIST]
-        hybrid[shortlist] += (
-            1 + parts["sentiment"][shortlist]
-        )  # never below the rest, as sentiment is above -1
-        return hybrid[candidates]
+        return reranked(hybrid, parts["sentiment"])[candidates]
+
+
+def reranked(hybrid: Floats, sentiment: Floats) -> Floats:
+    """Sentiment reorders only the shortlist, which stays above the rest since sentiment is at least -1."""
+    shortlist, scores = np.argsort(-hybrid, kind="stable")[:SHORTLIST], hybrid.copy()
+    scores[shortlist] += 1 + sentiment[shortlist]
+    return scores
 
 
 def weighted_sentiments(texts: pl.Series) -> Floats:

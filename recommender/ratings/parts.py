@@ -14,6 +14,7 @@ from recommender.ratings.factors import by_factors, venue_factors
 from recommender.ratings.neighbours import by_traits, by_venues
 from recommender.ratings.similar import link_venues, linked_venues, overlap
 from recommender.ratings.table import HIGHEST, Ratings, known_mean, venue_traits
+from recommender.ratings.wording import wording_levels
 from recommender.saving import Arrays
 from recommender.visits import Floats, Numbers
 from venuedata.times import DAY
@@ -26,6 +27,7 @@ PARTS = {
     "top marks": (0, 3),  # how often the user gives five stars, which one rant hardly moves
     "user sentiment": (0, 3),
     "venue sentiment": (0, 3),
+    "wording": (0, 2),
     "drift": (0, 1.5),
     "factors": (0, 1.5),
     "neighbours": (0, 1.5),
@@ -38,14 +40,15 @@ DRIFT_HALF_LIFE, DRIFT_SHRINKAGE = 730 * DAY, 5
 
 @dataclass(frozen=True)
 class Venues:
-    """What is known of the venues apart from their stored reviews."""
+    """What is known of the venues apart from their reviews' stars and sentiment."""
 
     traits: sparse.csr_array
+    terms: sparse.csr_array | None  # of each review
     site_stars: Floats
     site_weights: Floats  # how many ratings of the site's aggregate are not stored
 
     @classmethod
-    def of(cls, history: History) -> Self:
+    def of(cls, history: History, terms: sparse.csr_array | None) -> Self:
         visits, venues = history.visits, history.venues
         stored = np.bincount(visits.venue, ~np.isnan(visits.rating), history.venue_count)
         counted = venues.select(
@@ -53,18 +56,22 @@ class Venues:
         )
         unseen = np.maximum(counted.to_series().to_numpy() - stored, 0)
         stars = venues["site_rating"].fill_null(0).to_numpy()
-        return cls(venue_traits(venues), np.append(stars, 0), np.append(unseen, 0))
+        return cls(venue_traits(venues), terms, np.append(stars, 0), np.append(unseen, 0))
 
 
 def learn_parts(ratings: Ratings, shrinkage: Mapping[str, float], venues: Venues) -> Arrays:
     levels = venue_levels(ratings, ratings.stars, shrinkage, venues.traits)
     missed = residuals(ratings, levels, user_biases(ratings, ratings.stars, levels, shrinkage["user"]))
+    offsets, wording = missed + levels[ratings.venues] - levels[-1], np.zeros(len(levels))
+    if venues.terms is not None:
+        wording = wording_levels(ratings, venues.terms, offsets, shrinkage["venue"])
     matrix = ratings.matrix(missed)
     return {
         "user_shrinkage": np.array([shrinkage["user"]], float),
         "levels": _with_site_ratings(levels, ratings, venues, shrinkage["venue"]),
         "top_marks": venue_levels(ratings, _top_marks(ratings), shrinkage),
         "sentiments": venue_levels(ratings, ratings.sentiments, shrinkage, venues.traits),
+        "wording": wording,
         "drift": _drift(ratings, missed),
         "factors": venue_factors(matrix, FACTORS, FACTOR_PENALTY),
         **link_venues(matrix, overlap, NEIGHBOURS),
@@ -86,6 +93,7 @@ def read_parts(
         "top marks": user_biases(known, _top_marks(known), arrays["top_marks"], shrinkage)[users],
         "user sentiment": user_biases(known, known.sentiments, sentiments, shrinkage)[users],
         "venue sentiment": sentiments[venues] - sentiments[-1],
+        "wording": arrays["wording"][venues],
         "drift": arrays["drift"][venues],
         "factors": by_factors(matrix, arrays["factors"], FACTOR_PENALTY, users, venues),
         "neighbours": by_venues(matrix, linked_venues(arrays), users, venues, NEIGHBOUR_SHRINKAGE),

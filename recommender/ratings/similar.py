@@ -33,6 +33,10 @@ def nearest(rows: sparse.csr_array, columns: sparse.csr_array, measure: Measure,
 
 def link_venues(matrix: sparse.csr_array, measure: Measure, k: int) -> Arrays:
     """Each venue's `k` nearest, from a matrix of users by venues."""
+    if not matrix.nnz:
+        return Links(*(np.zeros((matrix.shape[1], 0), kind) for kind in (np.int32, np.float32))).named(
+            "similar"
+        )
     by_venue = matrix.T.tocsr()
     links = Links.strongest(lambda rows: measure(by_venue[rows], matrix).clip(0), matrix.shape[1], k)
     return links.named("similar")

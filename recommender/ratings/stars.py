@@ -13,6 +13,7 @@ from recommender.ratings.biases import SHRINKAGE, USUAL_SHRINKAGE, user_biases, 
 from recommender.ratings.parts import PARTS, Venues, learn_parts, read_parts, recency
 from recommender.ratings.predictor import Predictor
 from recommender.ratings.table import Ratings, venue_traits
+from recommender.ratings.wording import term_matrix
 from recommender.saving import Arrays
 from recommender.tuning.eagles import bald_eagle_search
 from recommender.visits import Floats, Numbers
@@ -30,7 +31,11 @@ class Stars(Predictor):
 
     @classmethod
     def learn(cls, history: History, lesson: Lesson) -> Arrays:
-        ratings, venues = Ratings.of(history), Venues.of(history)
+        if lesson.snapshot is None:
+            ratings, venues = Ratings.of(history), Venues.of(history, None)
+        else:
+            reviews = lesson.snapshot.reviews
+            ratings, venues = Ratings.of_reviews(reviews, history), Venues.of(history, term_matrix(reviews))
         shrinkage, weights = USUAL_SHRINKAGE, np.zeros(len(PARTS))
         if folds := ratings.folds():
             search = bald_eagle_search(

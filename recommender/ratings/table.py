@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy import sparse
 
 from recommender.history import History
@@ -29,24 +30,46 @@ class Ratings:
     stars: Floats
     sentiments: Floats
     times: Floats
+    rows: Numbers  # each one's place among the visits or reviews that it was read from
     starless: bool  # nobody gives stars, so the reviews' sentiment stands for them
 
     @classmethod
     def of(cls, history: History) -> Self:
-        shape = len(history.user_ids) + 1, history.venue_count + 1
-        return cls._read(history.visits, history.visits.user, shape, np.isnan(history.visits.rating).all())
+        visits, shape = history.visits, (len(history.user_ids) + 1, history.venue_count + 1)
+        starless = bool(np.isnan(visits.rating).all())
+        return cls._read(
+            shape, starless, visits.user, visits.venue, visits.rating, visits.sentiment, visits.time
+        )
+
+    @classmethod
+    def of_reviews(cls, reviews: pl.DataFrame, history: History) -> Self:
+        """The unflagged ones, under the history's numbers, with `score` as their sentiment."""
+        users, venues = (
+            reviews[name].replace_strict(numbers, default=NOBODY, return_dtype=pl.Int64).to_numpy()
+            for name, numbers in (("user_id", history.user_numbers), ("venue_id", history.venue_numbers))
+        )
+        like, counted = cls.of(history), ~reviews["flagged"].fill_null(False).to_numpy() & (venues != NOBODY)
+        columns = (reviews[name].cast(pl.Float64).to_numpy() for name in ("rating", "score", "time"))
+        read = cls._read(like.shape, like.starless, users, venues, *columns)
+        return read[counted[read.rows]]
 
     def of_visitor(self, visits: Visits) -> Self:
         """A table of these visits alone, whose user is number 0."""
-        return self._read(visits, np.zeros(len(visits), int), (2, self.shape[1]), self.starless)
+        columns = np.zeros(len(visits)), visits.venue, visits.rating, visits.sentiment, visits.time
+        return self._read((2, self.shape[1]), self.starless, *columns)
 
     @classmethod
-    def _read(cls, visits: Visits, users: Numbers, shape: tuple[int, int], starless: bool | np.bool) -> Self:
-        stars = stars_of(visits.sentiment) if starless else visits.rating
+    def _read(cls, shape: tuple[int, int], starless: bool, *columns: NDArray[Any]) -> Self:
+        users, venues, stars, sentiments, times = columns
+        stars = stars_of(sentiments) if starless else stars
         every = cls(
-            shape, users.astype(int), visits.venue, stars, visits.sentiment, visits.time, bool(starless)
+            shape, users.astype(int), venues, stars, sentiments, times, np.arange(len(users)), starless
         )
-        return every[~np.isnan(stars) | ~np.isnan(visits.sentiment)]
+        return every[~np.isnan(stars) | ~np.isnan(sentiments)]
+
+    def judged(self, scores: Floats) -> Self:
+        """With another sentiment, given for each of the reviews that these were read from."""
+        return replace(self, sentiments=scores[self.rows])
 
     def __len__(self) -> int:
         return len(self.stars)

@@ -1,31 +1,23 @@
+"""Small histories of ratings."""
+
 import numpy as np
 import polars as pl
-import pytest
 
 from recommender.history import History
 from venuedata.snapshot import PLACED_VENUES, Snapshot
 from venuedata.tables import REVIEWS, frame
 
 
-@pytest.fixture(scope="session")
-def history_of():
-    """Makes a history from (user, venue, rating[, sentiment[, time]]) rows, and venues' fields by id."""
-
-    def make(rows, **venues):
-        names = ("user_id", "venue_id", "rating", "score", "time")
-        reviews = frame(
-            {**REVIEWS, "score": pl.Float32}, (dict(zip(names, row, strict=False)) for row in rows)
-        )
-        ids = sorted({*reviews["venue_id"], *venues})
-        places = frame(
-            PLACED_VENUES, ({"venue_id": id, "categories": [], **venues.get(id, {})} for id in ids)
-        )
-        return History.of(Snapshot(places, reviews))
-
-    return make
+def history_of(rows, **venues):
+    """From (user, venue, rating[, sentiment[, time]]) rows, and venues' fields by id."""
+    names = ("user_id", "venue_id", "rating", "score", "time")
+    reviews = frame({**REVIEWS, "score": pl.Float32}, (dict(zip(names, row, strict=False)) for row in rows))
+    ids = sorted({*reviews["venue_id"], *venues})
+    return History.of(
+        Snapshot(frame(PLACED_VENUES, ({"venue_id": id, **venues.get(id, {})} for id in ids)), reviews)
+    )
 
 
-@pytest.fixture(scope="session")
 def tastes():
     """Rows from two camps with opposite tastes, on top of each user's and venue's own bias; shuffled."""
     random = np.random.default_rng(0)
