@@ -1,5 +1,6 @@
 """An app's own check-ins and reviews, as they are posted and stored."""
 
+import unicodedata
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, Any, Self
@@ -21,8 +22,8 @@ SOURCE = "api"
 
 
 def _readable_id(text: str) -> str:
-    if not text.strip() or not text.isprintable():
-        raise ValueError("must be printable and not blank")
+    if any(unicodedata.category(character) == "Cc" for character in text):
+        raise ValueError("holds a control character")
     return text
 
 
@@ -46,7 +47,9 @@ Time = Annotated[
 
 
 class _Posted(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True, allow_inf_nan=False
+    )
 
 
 class CheckIn(_Posted):
@@ -70,7 +73,7 @@ class Review(_Posted):
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
-        if self.rating is None and not (self.text or "").strip():
+        if self.rating is None and not self.text:
             raise ValueError("needs a rating or a text")
         return self
 

@@ -11,7 +11,9 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from recommender.ranking.reasons import counted, distance
 from venuerank.web.access import Role, role_of
+from venuerank.web.cards import card_reasons
 
 
 def render(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
@@ -62,10 +64,6 @@ def spell_day(day: date) -> str:
     return f"{day.day} {day:%b %Y}"
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _figure(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
@@ -88,10 +86,6 @@ def _words(name: str) -> str:
     return name.replace("_", " ")
 
 
-def _distance(km: float) -> str:
-    return f"{round(km * 100) * 10} m" if km < 0.995 else f"{km:.1f} km" if km < 100 else f"{km:,.0f} km"
-
-
 def _duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds < 60 else "{} min {} s".format(*divmod(round(seconds), 60))
 
@@ -109,9 +103,10 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(
-    counted=_counted,
+    card_reasons=card_reasons,
+    counted=counted,
     day=spell_day,
-    distance=_distance,
+    distance=distance,
     duration=_duration,
     figure=_figure,
     list_title=_list_title,

@@ -74,7 +74,8 @@ function letUserChoose() {
 
 const chosen = chosenPoint();
 const shown = [...pins.map((venue) => venue.point), ...(chosen ? [chosen] : [])];
-map.fitBounds(shown.length ? shown : [bounds.slice(0, 2), bounds.slice(2)], { padding: [36, 36], maxZoom: 16 });
+const maxZoom = shown.length > 1 ? 16 : 14;
+map.fitBounds(shown.length ? shown : [bounds.slice(0, 2), bounds.slice(2)], { padding: [36, 36], maxZoom });
 drawTiles();
 others.forEach(drawOther);
 pins.forEach(drawPin);
