@@ -11,39 +11,40 @@ from venuedata.distance import distance_km
 from venuedata.times import DAY, Precision
 
 NEW_ACCOUNT_DAYS = 14  # an account made for a campaign often warms up, or serves twice
-NEWCOMER_EVENTS = 3
+FULL_STANDING = 3
 SHORTEST_BASELINE_DAYS = 21
 FEWEST_BASELINE_REVIEWS = 10
 YEAR = 365 * DAY
 
 _DATED = pl.col("precision") != Precision.UNKNOWN.value
 _REVIEW = pl.col("kind") == "review"
-_KNOWN = pl.col("author").is_not_null()
-
-
-def first_time(events: pl.DataFrame) -> pl.Series:
-    age = pl.col("time") - pl.col("time").first().over("author")
-    return events.select(pl.when(_KNOWN).then(age < NEW_ACCOUNT_DAYS * DAY)).to_series()
+_EARLIER_EVENTS = pl.when(pl.col("author").is_not_null()).then(pl.int_range(pl.len()).over("author"))
 
 
 def account_events(events: pl.DataFrame) -> pl.Series:
-    return events.select(pl.when(_KNOWN).then(pl.int_range(pl.len()).over("author"))).to_series()
+    return events.select(_EARLIER_EVENTS).to_series()
+
+
+def standing(events: pl.DataFrame) -> pl.Series:
+    """How well the account is known: its earlier events up to three, and none in its first two weeks."""
+    is_new = pl.col("time") - pl.col("time").first().over("author") < NEW_ACCOUNT_DAYS * DAY
+    return events.select(_EARLIER_EVENTS.clip(upper_bound=FULL_STANDING) * ~is_new).to_series()
 
 
 def newcomer(events: pl.DataFrame) -> pl.Series:
-    return first_time(events) | (account_events(events) < NEWCOMER_EVENTS)
+    return standing(events) < FULL_STANDING
 
 
-def usual_first_time(events: pl.DataFrame) -> pl.Series:
-    """The share of the source's reviews that were their account's first event, in steps of 0.05.
+def usual_standing(events: pl.DataFrame) -> pl.Series:
+    """The mean standing of the source's reviewers in the year until a week ago, in steps of 0.1.
 
     The steps keep one late review from changing this field, and so forcing a replay, at every venue.
+    New accounts count here as they are, or a young source would seem to have no others.
     """
-    counted = _REVIEW & _KNOWN & _DATED
-    firsts, reviews = _totals(
-        events, ["source"], YEAR, 7 * DAY, counted & pl.col("author").is_first_distinct(), counted
-    )
-    return _where(reviews >= FEWEST_BASELINE_REVIEWS, (20 * firsts / reviews).round() / 20)
+    counted = _REVIEW & pl.col("author").is_not_null() & _DATED
+    earlier = pl.when(counted).then(_EARLIER_EVENTS.clip(upper_bound=FULL_STANDING))
+    total, reviews = _totals(events, ["source"], YEAR, 7 * DAY, earlier, counted)
+    return _where(reviews >= FEWEST_BASELINE_REVIEWS, (total / reviews).round(1))
 
 
 def usual_reviews(events: pl.DataFrame) -> pl.Series:

@@ -12,7 +12,7 @@ from typing import Any
 import jpype
 import polars as pl
 
-from cep.java import java, take_logged_errors
+from cep.java import java, watch_errors
 from venuedata.errors import UserError
 from venuedata.progress import Progress
 
@@ -42,7 +42,10 @@ class CompileError(Exception):
 @contextmanager
 def compiled(source: str) -> Iterator[Any]:
     """The app's runtime, not yet started."""
-    manager = java("io.siddhi.core.SiddhiManager")()
+    siddhi = java("io.siddhi.core.SiddhiManager")
+    # Siddhi finds its windows and functions through the thread's loader, which Python's threads lack.
+    java("java.lang.Thread").currentThread().setContextClassLoader(siddhi.class_.getClassLoader())
+    manager = siddhi()
     try:
         try:
             runtime = manager.createSiddhiAppRuntime(f"@app:playback {source}")
@@ -51,7 +54,6 @@ def compiled(source: str) -> Iterator[Any]:
         yield runtime
     finally:
         manager.shutdown()
-        take_logged_errors()
 
 
 def _compile_error(error: Any) -> CompileError:
@@ -80,6 +82,7 @@ def run(source: str, stream: str, events: pl.DataFrame, output: str, name: str =
         streams = runtime.getStreamDefinitionMap()
         sent, returned = attributes(streams[stream]), attributes(streams[output])
         fired = _collect(runtime, output)
+        first_error = watch_errors()
         runtime.start()
         schema = {"fired": pl.Int64} | {
             field: TYPES.get(kind, pl.Float64) for field, kind in returned.items()
@@ -87,8 +90,8 @@ def run(source: str, stream: str, events: pl.DataFrame, output: str, name: str =
         parts, progress = [pl.DataFrame(schema=schema)], Progress(name, events.height)
         for batch in events.iter_slices(BATCH_ROWS):
             _send(runtime.getInputHandler(stream), batch["time"], batch.select(list(sent)))
-            if logged := take_logged_errors():
-                raise RejectedEventError(f"{name} rejected an event: {logged.splitlines()[0][:400]}")
+            if error := first_error():
+                raise RejectedEventError(f"{name} rejected an event: {error.partition(', ')[2] or error}")
             parts.append(_drain(fired, schema))
             progress.advance(batch.height)
     return pl.concat(parts)

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from venuedata.errors import UserError
 OLDEST_JAVA = 11
 HOMEBREW = ("/opt/homebrew/opt/openjdk/bin", "/usr/local/opt/openjdk/bin")
 OPTIONS = (
+    "-Xss16m",  # the JVM cuts the main thread's stack to this size, and OpenBLAS overruns the default 1 MB
     "-Xrs",  # Ctrl-C and SIGTERM stay Python's
     "-XX:+UseSerialGC",  # the smallest footprint; a rule runs on one thread
     "-Xms96m",
@@ -50,7 +52,7 @@ def _start() -> Any:
     errors = jpype.JClass("java.io.StringWriter")()
     root = log4j.Logger.getRootLogger()
     root.setLevel(log4j.Level.ERROR)
-    root.addAppender(log4j.WriterAppender(log4j.PatternLayout("%m%n"), errors))
+    root.addAppender(log4j.WriterAppender(log4j.EnhancedPatternLayout("%t: %m%throwable{none}%n"), errors))
     return errors.getBuffer()
 
 
@@ -60,9 +62,16 @@ def java(name: str) -> Any:
     return jpype.JClass(name)
 
 
-def take_logged_errors() -> str:
-    """What Siddhi has logged since the last call. It logs an event that it cannot process, and drops it."""
+def watch_errors() -> Callable[[], str | None]:
+    """Returns a function that gives the first error that Siddhi has since logged on this thread.
+
+    Siddhi logs an event that it cannot process, and drops it.
+    """
     buffer = _start()
-    logged = str(buffer.toString())
-    buffer.setLength(0)
-    return logged
+    start, thread = buffer.length(), re.escape(str(java("java.lang.Thread").currentThread().getName()))
+
+    def first_error() -> str | None:
+        found = re.search(rf"^{thread}: (.*)", str(buffer.substring(start)), re.MULTILINE)
+        return found[1] if found else None
+
+    return first_error

@@ -12,9 +12,9 @@ class CampaignOptions(Options):
 
     accounts: int = Field(6, ge=2)
     """The fewest first-time accounts that make a campaign."""
-    times_usual: float = Field(3, gt=1)
+    times_usual: float = Field(3.0, gt=1)
     """How many times the venue's usual number of such ratings the burst must reach."""
-    deviations: float = Field(6, gt=0)
+    deviations: float = Field(6.0, gt=0)
     """How many standard deviations above that usual number it must be."""
 
 
@@ -41,9 +41,9 @@ class SpreeOptions(Options):
 class TravelOptions(Options):
     """Check-ins too far apart for the time between them. The later one is discounted."""
 
-    km_per_hour: float = Field(1000, gt=0)
+    km_per_hour: float = Field(1000.0, gt=0)
     """Nobody travels faster than this."""
-    km: float = Field(50, gt=0)
+    km: float = Field(50.0, gt=0)
     """Shorter hops are let pass, since people check in late and places are pinned wrongly."""
 
 
@@ -54,7 +54,7 @@ class TrendingOptions(Options):
     """The length of the window."""
     visitors: int = Field(6, ge=1)
     """The fewest different people who make a trend."""
-    times_usual: float = Field(2, gt=1)
+    times_usual: float = Field(2.0, gt=1)
     """How many times its usual visits the venue must reach."""
     deviations: float = Field(3.5, gt=0)
     """How many standard deviations above its usual visits it must be."""
@@ -67,7 +67,7 @@ class FallOptions(Options):
     """The length of the window."""
     ratings: int = Field(5, ge=1)
     """The fewest people whose ratings make a fall."""
-    stars: float = Field(1, gt=0)
+    stars: float = Field(1.0, gt=0)
     """How far their mean must be below the venue's usual rating."""
 
 
@@ -85,7 +85,7 @@ class QuietOptions(Options):
 
     days: int = Field(14, ge=1, le=LONGEST_WINDOW_DAYS)
     """A silence is judged after this many days, and again after twice as many."""
-    missed: float = Field(12, gt=0)
+    missed: float = Field(12.0, gt=0)
     """How many events the venue would usually have had in that time."""
 
 

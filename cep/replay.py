@@ -5,7 +5,8 @@ replayed, behind one window of their past; if not, the subject is replayed whole
 verdicts and late events all end as a replay of everything would, and none needs a case of its own.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -19,6 +20,7 @@ from venuedata.tables import Columns, frame
 from venuedata.times import UNDATED
 
 VERSION = 1  # raise it when the same rows would give other signals, so that every home replays
+RULES_AT_ONCE = 2  # Java works outside the interpreter's lock; each further rule costs memory
 
 CHECKPOINT: Columns = {"subject": pl.String, "last": pl.Int64, "digest": pl.UInt64}
 KNOWN: Columns = {"signal_id": pl.String, "subject": pl.String, "time": pl.Int64}
@@ -48,19 +50,20 @@ class Revision:
 
 def replay(
     rules: list[Rule], streams: Streams, verdicts: pl.DataFrame, earlier: Mapping[str, Earlier]
-) -> Iterator[Revision]:
-    """Rules that discount see every event. The others see what those and the operator's verdicts leave."""
-    flags = [frame(FLAGS)]
-    for rule in rules:
-        if rule.discounts:
-            yield (revision := _revise(rule, streams, earlier.get(rule.name, Earlier())))
-            flags.append(revision.flags)
-    standing = pl.concat(flags).join(verdicts, on="event_id", how="anti").select("event_id", "time")
-    confirmed = verdicts.filter(verdict="confirm").select("event_id", time=pl.lit(UNDATED, pl.Int64))
-    streams = streams.without(pl.concat([standing, confirmed]))
-    for rule in rules:
-        if not rule.discounts:
-            yield _revise(rule, streams, earlier.get(rule.name, Earlier()))
+) -> list[Revision]:
+    """Rules that discount see every event. Then `streams` loses what they and the verdicts discount."""
+
+    def revise(rule: Rule) -> Revision:
+        return _revise(rule, streams, earlier.get(rule.name, Earlier()))
+
+    longest_first = sorted(rules, key=lambda rule: rule.stream != "Events")
+    with ThreadPoolExecutor(RULES_AT_ONCE) as threads:
+        revisions = list(threads.map(revise, (rule for rule in longest_first if rule.discounts)))
+        flags = pl.concat([frame(FLAGS), *(revision.flags for revision in revisions)])
+        standing = flags.join(verdicts, on="event_id", how="anti").select("event_id", "time")
+        confirmed = verdicts.filter(verdict="confirm").select("event_id", time=pl.lit(UNDATED, pl.Int64))
+        streams.discount(pl.concat([standing, confirmed]))
+        return [*revisions, *threads.map(revise, (rule for rule in longest_first if not rule.discounts))]
 
 
 def _revise(rule: Rule, streams: Streams, earlier: Earlier) -> Revision:
@@ -70,8 +73,10 @@ def _revise(rule: Rule, streams: Streams, earlier: Earlier) -> Revision:
     checkpoint, changes = _compare(rule, streams.zone, rows, earlier.checkpoint)
     # A day is 23 to 25 hours long, so a window may reach into one day more.
     warm = pl.col("from_day") - rule.days - 1 if rule.days is not None else pl.lit(_FIRST_DAY)
-    rows = rows.join(changes.cast({"subject": pl.Categorical}), on="subject", maintain_order="left")
-    rows = rows.filter(pl.col("day") >= warm)
+    from_day = rows.select("subject").join(
+        changes.cast({"subject": pl.Categorical}), on="subject", how="left", maintain_order="left"
+    )
+    rows = rows.with_columns(from_day["from_day"]).filter(pl.col("day") >= warm)
 
     known = earlier.signals.join(changes, on="subject", how="left")
     gone = ~pl.col("subject").is_in(checkpoint["subject"].implode())

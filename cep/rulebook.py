@@ -1,7 +1,9 @@
 """Reads rule files and checks that they can run."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -38,13 +40,13 @@ class Rule:
     says: str
 
 
-def rule_files(own: Path, options: RuleOptions) -> list[Path]:
+def rule_files(own: Path, off: Collection[str] = ()) -> list[Path]:
     """The files of the rules that are on. One in the folder `own` replaces the built-in rule of its name."""
     files = {file.stem: file for folder in (BUILT_IN, own) for file in sorted(folder.glob("[!.]*.siddhi"))}
-    for name in options.off:
+    for name in off:
         if name not in files:
             raise UserError(f'rules.off names "{name}", which is not a rule; there are {", ".join(files)}.')
-    return [file for name, file in files.items() if name not in options.off]
+    return [file for name, file in files.items() if name not in off]
 
 
 def read_rule(file: Path, options: RuleOptions) -> Rule:
@@ -55,8 +57,7 @@ def read_rule(file: Path, options: RuleOptions) -> Rule:
         if outside := _OUTSIDE.search(_code(source)):
             reason = f"{outside[0]} is not for rules, which work on stored events alone, one after another"
             raise CompileError(reason, _line(source, outside.start()))
-        with compiled(source) as runtime:
-            return _described(file.stem, source, dict(runtime.getStreamDefinitionMap()))
+        return _compiled_rule(file.stem, source)
     except CompileError as error:
         raise RuleError(f"{file}{f', line {error.line}' if error.line else ''}: {error}") from None
     except UnicodeDecodeError:
@@ -64,11 +65,9 @@ def read_rule(file: Path, options: RuleOptions) -> Rule:
 
 
 def _with_thresholds(source: str, options: RuleOptions) -> str:
-    tables = options.model_dump(exclude={"off"})
-    thresholds = {f"{table}.{name}": value for table in tables for name, value in tables[table].items()}
-    for table, name in (key.split(".") for key in list(thresholds)):
-        if type(getattr(options, table)).model_fields[name].annotation is float:
-            thresholds[f"{table}.{name}"] = float(tables[table][name])  # Siddhi's functions do not mix types
+    thresholds = {
+        f"{rule}.{name}": value for rule, table in options if rule != "off" for name, value in table
+    }
 
     def value(match: re.Match[str]) -> str:
         if match[1] not in thresholds:
@@ -92,7 +91,10 @@ def _line_of(source: str, pattern: str) -> int:
     return _line(source, found.start() if found else len(source.rstrip()))
 
 
-def _described(name: str, source: str, streams: dict[str, Any]) -> Rule:
+@lru_cache(maxsize=64)  # a backfill reads the same rules for each day
+def _compiled_rule(name: str, source: str) -> Rule:
+    with compiled(source) as runtime:
+        streams = dict(runtime.getStreamDefinitionMap())
     read = [stream for stream in FIELDS if stream in streams]
     if len(read) != 1:
         raise CompileError(

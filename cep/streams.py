@@ -1,7 +1,7 @@
 """The streams that a rule may read, and their fields."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Self
 
 import polars as pl
@@ -10,7 +10,7 @@ from cep import baselines
 from cep.copies import find_copies
 from cep.options import RuleOptions
 from cep.silences import find_silences
-from venuedata.tables import Columns, conform, frame
+from venuedata.tables import Columns
 from venuedata.times import UNDATED, Precision
 
 # What the rules are given. `time` is when the event counts from, in seconds; null is older than any day.
@@ -27,22 +27,26 @@ EVENTS: Columns = {
     "lon": pl.Float32,
     "rating": pl.Float64,
     "wording": pl.Int64,  # equal for equal texts
+}
+TEXTS: Columns = {
+    "wording": pl.Int64,
     "polarity": pl.Float32,
     "hazard": pl.Boolean,
     "letters": pl.Int32,
     "sketch": pl.Binary,
 }
-OUTAGES: Columns = {"source": pl.String, "start": pl.Int64, "end": pl.Int64}
+OUTAGES: Columns = {"source": pl.String, "start": pl.Int64, "end": pl.Int64}  # when a source was broken
 
 _ANY = {"event_id": "string", "time": "long", "day": "long", "venue_id": "string", "source": "string"}
 _EVENT = _ANY | {
     **dict.fromkeys(("kind", "user_id", "visitor"), "string"),
-    **dict.fromkeys(("exact", "first_time", "newcomer", "complaint"), "bool"),
+    **dict.fromkeys(("exact", "newcomer", "complaint"), "bool"),
     **dict.fromkeys(("lat", "lon", "usual_visits"), "double"),
     "account_events": "long",
+    "standing": "int",
 }
 _REVIEW = _EVENT | {
-    **dict.fromkeys(("rating", "polarity", "usual_reviews", "usual_rating", "usual_first_time"), "double"),
+    **dict.fromkeys(("rating", "polarity", "usual_reviews", "usual_rating", "usual_standing"), "double"),
     **dict.fromkeys(("rated", "hazard"), "bool"),
     **dict.fromkeys(("side", "letters"), "int"),
     "wording": "long",
@@ -61,10 +65,10 @@ CLEAR_POLARITY = 0.5  # a text without stars takes a side from here on
 _BASELINES: dict[str, Callable[[pl.DataFrame], pl.Series]] = {
     baseline.__name__: baseline
     for baseline in (
-        baselines.first_time,
         baselines.account_events,
+        baselines.standing,
         baselines.newcomer,
-        baselines.usual_first_time,
+        baselines.usual_standing,
         baselines.usual_reviews,
         baselines.usual_visits,
         baselines.usual_rating,
@@ -84,23 +88,28 @@ def day_number(zone: str, column: str = "time") -> pl.Expr:
     return moment.dt.convert_time_zone(zone).dt.date().cast(pl.Int32)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Streams:
     """Events in the order of time and then id, whatever order they arrived in."""
 
     events: pl.DataFrame
     copies: pl.DataFrame
+    outages: pl.DataFrame
     options: RuleOptions
     zone: str
-    outages: pl.DataFrame = field(default_factory=lambda: frame(OUTAGES))
 
     @classmethod
     def of(
-        cls, events: pl.DataFrame, options: RuleOptions, zone: str, outages: pl.DataFrame | None = None
+        cls, events: pl.DataFrame, texts: pl.DataFrame, outages: pl.DataFrame, options: RuleOptions, zone: str
     ) -> Self:
-        """`outages` holds the periods in which a source was broken."""
-        events = conform(events, EVENTS).with_columns(pl.col("time").fill_null(UNDATED).clip(UNDATED))
-        events = events.sort("time", "event_id").with_columns(
+        """Takes frames with the columns of `EVENTS`, `TEXTS` and `OUTAGES`."""
+        events = events.with_columns(pl.col("time").fill_null(UNDATED).clip(UNDATED)).sort("time", "event_id")
+        numbered = texts.select("wording").with_row_index("text")
+        text = events.select("wording").join(numbered, on="wording", how="left", maintain_order="left")[
+            "text"
+        ]
+        events = events.hstack(texts.select(pl.col("polarity", "hazard", "letters").gather(text)))
+        events = events.with_columns(
             author="user_id",
             user_id=pl.when(~pl.col("name_only").fill_null(False)).then("user_id"),
             day=day_number(zone),
@@ -109,26 +118,23 @@ class Streams:
             side=_side(),
             flagged_from=pl.lit(None, pl.Int64),
         )
-        texts = events.select("event_id", "author", "venue_id", "source", "sketch")
-        copies = find_copies(
-            texts.filter(events["letters"] >= options.copies.letters), options.copies.similarity
-        )
-        return cls(
-            events.drop("sketch"), copies, options, zone, frame(OUTAGES) if outages is None else outages
-        )
+        worded = events.select("event_id", "author", "venue_id", "source", text)
+        worded = worded.filter(events["letters"] >= options.copies.letters)
+        worded = worded.with_columns(texts["sketch"].gather(worded["text"]))
+        return cls(events, find_copies(worded, options.copies.similarity), outages, options, zone)
 
-    def without(self, flags: pl.DataFrame) -> Self:
+    def discount(self, flags: pl.DataFrame) -> None:
         """Leaves out the events that are flagged by the end of their own day.
 
         Those flagged on a later day did count until then. They stay, marked with `flagged_from`.
         """
-        flagged = flags.group_by("event_id").agg(flagged_from=pl.col("time").min())
-        flagged = flagged.with_columns(flag_day=day_number(self.zone, "flagged_from"))
-        events = self.events.drop("flagged_from").join(
-            flagged, on="event_id", how="left", maintain_order="left"
+        first = flags.group_by("event_id").agg(flagged_from=pl.col("time").min())
+        first = first.with_columns(flag_day=day_number(self.zone, "flagged_from"))
+        marks = self.events.select("event_id", "day").join(
+            first, on="event_id", how="left", maintain_order="left"
         )
-        events = events.filter((pl.col("flag_day") > pl.col("day")).fill_null(True)).drop("flag_day")
-        return type(self)(events, self.copies, self.options, self.zone, self.outages)
+        counted = (marks["flag_day"] > marks["day"]).fill_null(True)
+        self.events = self.events.with_columns(marks["flagged_from"]).filter(counted)
 
     def rows(self, stream: str, fields: list[str]) -> pl.DataFrame:
         """The stream with these fields, and with those that any signal needs."""

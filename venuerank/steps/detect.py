@@ -4,7 +4,7 @@ A signal depends on no later event, so the store holds one history of signals, u
 been run, and each day reads its own part of it. That is why days may be run in any order.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -16,9 +16,10 @@ from cep.copies import sketch
 from cep.replay import replay
 from cep.rulebook import Rule, read_rule, rule_files
 from cep.signals import story_of
-from cep.streams import Streams
+from cep.streams import TEXTS, Streams
 from recommender.text.screening import screen
 from venuedata.progress import Progress
+from venuedata.tables import conform
 from venuedata.times import DAY, day_end
 from venuerank.alerting import raise_alerts
 from venuerank.steps.recording import recorded
@@ -43,7 +44,7 @@ REPEAT_SECONDS = {
 def detect(workspace: Workspace, day: date) -> dict[str, Any]:
     with recorded(workspace, "detect", day) as counts:
         options, until = workspace.settings.rules, day_end(day, workspace.settings.zone)
-        rules = [read_rule(file, options) for file in rule_files(own_rules(workspace), options)]
+        rules = [read_rule(file, options) for file in rule_files(own_rules(workspace), options.off)]
         with workspace.lock("detect"):
             counts["replayed"] = _update(workspace, rules, until)
             with workspace.store.reading() as connection:
@@ -60,43 +61,37 @@ def own_rules(workspace: Workspace) -> Path:
     return workspace.home / "rules"
 
 
-def read_streams(
-    workspace: Workspace, connection: sa.Connection, until: int, keep: Callable[[pl.DataFrame], object]
-) -> Streams:
-    """The events before `until`. Texts that have not been screened are, and `keep` is given the results."""
-    events, screened = replays.read_events(connection, until), read_screenings(connection, SCREENING_VERSION)
-    unread = events.select("event_id", "wording").drop_nulls().unique("wording")
-    unread = unread.join(screened, left_on="wording", right_on="text_hash", how="anti")
-    progress = Progress("Screening texts", unread.height)
-    for part in unread.iter_slices(TEXTS_AT_ONCE):
-        texts = read_texts(connection, part["event_id"])
-        found = pl.concat(
-            [texts.select("text_hash"), screen(texts["text"]), sketch(texts["text"])], how="horizontal"
-        )
-        keep(found := found.select(screened.columns).cast(screened.schema))
-        screened.vstack(found, in_place=True)
-        progress.advance(part.height)
-    events = events.drop(screened.columns, strict=False).join(
-        screened, left_on="wording", right_on="text_hash", how="left"
-    )
-    return Streams.of(
-        events, workspace.settings.rules, workspace.settings.zone, replays.read_outages(connection)
-    )
+def read_streams(workspace: Workspace, until: int, *, keep: bool) -> Streams:
+    """The events before `until`. New texts are screened, and with `keep` the results are stored."""
+    with workspace.store.reading() as connection:
+        events, outages = replays.read_events(connection, until), replays.read_outages(connection)
+        texts = read_screenings(connection, SCREENING_VERSION)
+        unread = events.select("event_id", "wording").drop_nulls().join(texts, on="wording", how="anti")
+        for screened in _screened(connection, unread.unique("wording", maintain_order=True)["event_id"]):
+            texts.vstack(screened, in_place=True)
+            if keep:
+                with workspace.store.writing() as writer:
+                    write_screenings(writer, SCREENING_VERSION, screened)
+    workspace.store.close()  # frees the page cache that reading has filled
+    return Streams.of(events, texts, outages, workspace.settings.rules, workspace.settings.zone)
+
+
+def _screened(connection: sa.Connection, review_ids: pl.Series) -> Iterator[pl.DataFrame]:
+    progress = Progress("Screening texts", len(review_ids))
+    for start in range(0, len(review_ids), TEXTS_AT_ONCE):
+        read = read_texts(connection, review_ids.slice(start, TEXTS_AT_ONCE))
+        parts = read.select(wording="text_hash"), screen(read["text"]), sketch(read["text"])
+        yield conform(pl.concat(parts, how="horizontal"), TEXTS)
+        progress.advance(read.height)
 
 
 def _update(workspace: Workspace, rules: list[Rule], until: int) -> int:
     """Returns how many events were sent to Siddhi, over all rules."""
-
-    def keep(screened: pl.DataFrame) -> None:
-        with workspace.store.writing() as writer:
-            write_screenings(writer, SCREENING_VERSION, screened)
-
     with workspace.store.reading() as connection:
         until = max(until, int(read_state(connection, "detected_until") or until))
-        streams = read_streams(workspace, connection, until, keep)
         verdicts = replays.read_verdicts(connection)
         earlier = {rule.name: replays.read_earlier(connection, rule.name) for rule in rules}
-    revisions = list(replay(rules, streams, verdicts, earlier))
+    revisions = replay(rules, read_streams(workspace, until, keep=True), verdicts, earlier)
     with workspace.store.writing() as connection:
         replays.drop_rules_except(connection, list(earlier))
         for revision in revisions:

@@ -4,6 +4,8 @@ import polars as pl
 import sqlalchemy as sa
 from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, Table
 
+from cep.streams import TEXTS
+from venuedata.tables import conform, frame
 from venuerank.store import frames
 from venuerank.store.schema import metadata, reviews
 
@@ -20,19 +22,17 @@ screenings = Table(
 
 
 def read_screenings(connection: sa.Connection, version: int) -> pl.DataFrame:
-    columns = (column for column in screenings.c if column.name != "version")
-    return frames.read(connection, sa.select(*columns).where(screenings.c.version == version))
+    query = sa.select(screenings.c.text_hash.label("wording"), *screenings.c[tuple(TEXTS)[1:]])
+    parts = frames.batches(connection, query.where(screenings.c.version == version))
+    return pl.concat([frame(TEXTS), *(conform(part, TEXTS) for part in parts)])
 
 
-def write_screenings(connection: sa.Connection, version: int, rows: pl.DataFrame) -> None:
-    frames.replace(connection, screenings, rows.with_columns(version=version))
+def write_screenings(connection: sa.Connection, version: int, texts: pl.DataFrame) -> None:
+    frames.replace(connection, screenings, texts.with_columns(text_hash="wording", version=version))
 
 
 def drop_orphaned_screenings(connection: sa.Connection) -> None:
     """Deletes those of texts that no stored review has."""
-    stored = frames.read(connection, sa.select(reviews.c.text_hash)).to_series().drop_nulls()
-    known = frames.read(connection, sa.select(screenings.c.text_hash)).to_series()
-    if len(orphans := known.filter(~known.is_in(stored.implode()))):
-        connection.execute(
-            screenings.delete().where(frames.among(connection, screenings.c.text_hash, orphans))
-        )
+    stored = sa.select(reviews.c.text_hash).where(reviews.c.text_hash.is_not(None))
+    orphans = sa.except_(sa.select(screenings.c.text_hash), stored)
+    connection.execute(screenings.delete().where(screenings.c.text_hash.in_(orphans)))
