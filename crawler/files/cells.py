@@ -1,8 +1,9 @@
 """Turns columns of text into numbers, places, lists and yes or no. An unreadable cell gives null."""
 
 import re
+import unicodedata
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 
@@ -62,6 +63,16 @@ def lists(cells: pl.Expr, separator: str) -> pl.Expr:
     items = pl.when(cells.str.contains(r"""^\[\s*u?['"].*\]$""")).then(quoted).otherwise(divided)
     item = pl.element().str.strip_chars()
     return items.list.eval(item.filter(item != "")).list.unique(maintain_order=True)
+
+
+def normalised(cells: pl.Series, form: Literal["NFC", "NFKC"]) -> pl.Series:
+    """In a Unicode normal form. That is slow, and changes no ASCII."""
+    foreign = (cells.str.len_bytes() != cells.str.len_chars()).arg_true()
+    return (
+        cells.clone().scatter(foreign, [unicodedata.normalize(form, text) for text in cells[foreign]])
+        if len(foreign)
+        else cells
+    )
 
 
 def counts(cells: pl.Series) -> pl.Series:

@@ -1,5 +1,6 @@
 """Turns a sheet's rows into records, and accounts for every row and cell that it cannot use."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from crawler.files.columns import Layout, columns_for
 from crawler.files.dates import DateColumn
 from crawler.files.naming import ids_from_names
 from crawler.files.options import FileOptions
-from crawler.files.sheets import FAULT, ROW, Sheet
+from crawler.files.sheets import FAULT, ROW, Sheet, cell_columns
 from crawler.files.stars import StarColumn
 from venuedata.tables import VENUES, Records, conform
 
@@ -19,8 +20,10 @@ MAX_ID_CHARACTERS = 500  # PostgreSQL indexes 2,700 bytes at most
 BY_NAME = "#by_name"  # the row gave no venue id, so one was made from the name
 FAULTS = {ROW: pl.Int64, FAULT: pl.String, "user_id": pl.String}
 
-_VERBATIM = ("venue_id", "user_id", "review_id", "aliases", "name", "text", "source")
-_WORDS = ("name", "text", "address", "city", "categories", "tags")
+_IDS = ("venue_id", "user_id", "review_id")
+_VERBATIM = (*_IDS, "aliases", "name", "text", "source")
+_WORDS = ("name", "address", "city", "categories", "tags", "phone", "hours")
+_TOTALS = r"(?i)^(grand |sub-?)?(totals?|sum|summe|gesamt|average|合计|总计):?$"
 _PLACE = {name: VENUES[name] for name in ("venue_id", "name", "lat", "lon", "address", "city")}
 
 
@@ -51,7 +54,9 @@ class Cleaner:
         self.options = options
         self._dates = DateColumn(sheet.name, options.dates, self._time_cells)
         self._stars = StarColumn(sheet.name, options.scale)
+        self._seen_columns: set[str] = set()
         self._separators: dict[str, str] = {}
+        self._float_ids: dict[str, bool] = {}
 
     def batches(self) -> Iterator[Batch]:
         for rows in self.sheet.batches():
@@ -60,6 +65,7 @@ class Cleaner:
                 yield self._cleaned(rows)
 
     def _cleaned(self, rows: pl.DataFrame) -> Batch:
+        rows = _with_totals_refused(rows)
         given = self._fields(rows)
         values = self._identified(given.with_columns(self._values(given)))
         values = values.with_columns(pl.coalesce(FAULT, *self._faults(values)).alias(FAULT))
@@ -70,31 +76,41 @@ class Cleaner:
         return Batch(Records(venues=_venues_of(good), **{self.kind: good}), faults, rows)
 
     def _fields(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """The cells under their fields' names. In JSON, a key may first appear far into the file."""
-        found = columns_for(self.kind, self.sheet, rows.clear(), self.options.map)
-        self.columns |= {
-            name: column
-            for name, column in found.items()
-            if name not in self.columns
-            and column not in self.columns.values()
-            and name not in ("name", "time")
+        """The cells under their fields' names."""
+        self._note_new_columns(rows)
+        named = {
+            name: column if column in rows else pl.lit(None, pl.String)
+            for name, column in self.columns.items()
         }
-        given = rows.select(
-            ROW,
-            FAULT,
-            *(
-                (pl.col(column) if column in rows else pl.lit(None, pl.String)).alias(name)
-                for name, column in self.columns.items()
-            ),
-        )
-        optional = pl.exclude(ROW, FAULT, *_VERBATIM)
-        given = given.with_columns(pl.when(~optional.str.contains(cells.NO_VALUE)).then(optional))
+        given = rows.select(ROW, FAULT, **named)
+        if not self._is_export:
+            given = self._without_float_ids(_respelled(given))
         if "time_of_day" in given:
             given = given.with_columns(time=pl.col("time") + (" " + pl.col("time_of_day")).fill_null(""))
         if "position" in given and "lat" not in given:
             halves = {half: cells.half_of_position(pl.col("position"), half) for half in ("lat", "lon")}
             given = given.with_columns(**halves)
-        return given.with_columns(pl.col(name).str.normalize("NFC") for name in _WORDS if name in given)
+        return given
+
+    def _note_new_columns(self, rows: pl.DataFrame) -> None:
+        """In JSON, a key may first appear far into the file."""
+        if new := set(rows.columns) - self._seen_columns:
+            found = columns_for(self.kind, self.sheet, rows, self.options.map)
+            self.columns = {name: column for name, column in found.items() if column in new} | self.columns
+            self._seen_columns |= new
+
+    @property
+    def _is_export(self) -> bool:
+        """This program's own exports are taken letter for letter."""
+        return bool(self._seen_columns & {"aliases", "flagged"}) and "source" in self._seen_columns
+
+    def _without_float_ids(self, given: pl.DataFrame) -> pl.DataFrame:
+        """pandas writes 12 as 12.0 throughout a column of numbers that has a gap."""
+        for name in _IDS:
+            if name in given and name not in self._float_ids and given[name].count():
+                self._float_ids[name] = given[name].str.contains(r"^\d+\.0$").all()
+        floats = [name for name, is_float in self._float_ids.items() if is_float]
+        return given.with_columns(pl.col(floats).str.strip_suffix(".0"))
 
     def _time_cells(self) -> Iterator[pl.DataFrame]:
         return (self._fields(rows).select(ROW, "time") for rows in self.sheet.batches())
@@ -131,14 +147,16 @@ class Cleaner:
                 yield given.select(cells.lists(column, self._separator(given, name)).alias(name)).to_series()
 
     def _separator(self, given: pl.DataFrame, name: str) -> str:
-        if "aliases" in given:  # an export, whose lone item may hold a comma
+        if self._is_export or name == "aliases":
             return ";"
         if name not in self._separators and given[name].str.contains("[;|,]").any():
             self._separators[name] = cells.list_separator(given[name])
         return self._separators.get(name, ";")
 
     def _counted(self, given: pl.DataFrame, name: str, values: pl.Series) -> pl.Series:
-        lost = given.select(ROW, name).filter(given[name].is_not_null() & values.is_null())
+        lost = given.select(ROW, name).filter(
+            given[name].is_not_null() & values.is_null() & given[FAULT].is_null()
+        )
         if not lost.is_empty():
             self.tally.blanked[name] += lost.height
             row, text = lost.row(0)
@@ -156,9 +174,29 @@ class Cleaner:
 
     def _faults(self, values: pl.DataFrame) -> Iterator[pl.Expr]:
         yield pl.when(pl.col("venue_id").is_null()).then(pl.lit("no venue"))
-        for name in {"venue_id", "user_id", "review_id"} & set(values.columns):
+        for name in [name for name in _IDS if name in values]:
+            rounded = pl.col(name).str.contains(r"^\d[.,]\d+E\+\d\d$")
+            yield pl.when(rounded).then(pl.lit("an id that a spreadsheet rounded, as in 1.23E+15"))
             too_long = pl.col(name).str.len_chars() > MAX_ID_CHARACTERS
             yield pl.when(too_long).then(pl.lit(f"an id of over {MAX_ID_CHARACTERS} characters"))
+
+
+def _respelled(given: pl.DataFrame) -> pl.DataFrame:
+    """One spelling for "not known", for spaces and for accents."""
+    optional = pl.exclude(ROW, FAULT, *_VERBATIM)
+    given = given.with_columns(pl.when(~optional.str.contains(cells.NO_VALUE)).then(optional))
+    given = given.with_columns(pl.col(name).str.replace_all("\xa0", " ") for name in _WORDS if name in given)
+    return given.with_columns(
+        cells.normalised(given[name], "NFC") for name in (*_WORDS, "text") if name in given
+    )
+
+
+def _with_totals_refused(rows: pl.DataFrame) -> pl.DataFrame:
+    """A last row that says "Total" and holds only numbers. A venue of that name has more to show."""
+    label, *others = [cell for name in cell_columns(rows) if (cell := rows[name][-1])] or [""]
+    if not re.match(_TOTALS, label) or not others or any(re.search(r"[^\W\d]", cell) for cell in others):
+        return rows
+    return rows.with_columns(rows[FAULT].clone().scatter(rows.height - 1, "a row of totals"))
 
 
 def _on_local_clock(times: pl.DataFrame, given: pl.DataFrame) -> pl.DataFrame:

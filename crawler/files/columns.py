@@ -61,7 +61,7 @@ def lay_out(sheet: Sheet, sample: pl.DataFrame, options: FileOptions) -> Layout:
     if not columns.keys() & {"venue_id", "name"}:
         why = (
             f"none of its columns ({_listed(sample)}) names the venue; say which does with "
-            "--map venue_id=COLUMN or --map name=COLUMN"
+            "--map venue_id=COLUMN or --map name=COLUMN, by its number if there is no header"
         )
         if len(columns.keys() & {"user_id", "rating", "text"}) > 1:  # reviews, which must not be passed over
             raise UserError(f"{sheet.name} cannot be imported: {why}.")
@@ -88,7 +88,8 @@ def columns_for(kind: Kind, sheet: Sheet, sample: pl.DataFrame, mapped: Mapping[
             if column := _first(spellings, free, sample if field == "time" else None):
                 columns[field] = column
     if parents:
-        columns = _from_parent(sheet, sample, parents, mapped, columns) | columns
+        inherited = _from_parent(sheet, sample, parents, mapped, columns)
+        columns = columns | inherited if "user_id" not in inherited else inherited | columns
     if kind != "venues":
         columns = _implied(sample, own, columns, mapped) | columns
     return columns
@@ -149,13 +150,14 @@ def _from_parent(
     mapped: Mapping[str, str],
     own: dict[str, str],
 ) -> dict[str, str]:
-    """Events listed under a venue are that venue's. Those that name their venue are listed under a user."""
-    if own.keys() & {"venue_id", "name"} and not set(parents.values()) & set(own.values()):
-        user = _first([*_usual("checkins")["user_id"], "id", "name"], parents)
+    """Events listed under a venue are that venue's. Those that name another venue are listed under a user."""
+    about_parent = sample.select(list(dict.fromkeys(parents.values())))
+    venue = columns_for("venues", Sheet(sheet.name, sheet.batches), about_parent, mapped)
+    named = [own[field] for field in ("venue_id", "name") if field in own]
+    parents_names = [venue[field] for field in ("venue_id", "name") if field in venue]
+    if named and not any((sample[one] == sample[other]).any() for one in named for other in parents_names):
+        user = _first([*_usual("checkins")["user_id"], "id"], parents)
         return {"user_id": user} if user else {}
-    venue = columns_for(
-        "venues", Sheet(sheet.name, sheet.batches), sample.select(set(parents.values())), mapped
-    )
     return {field: column for field, column in venue.items() if field in USUAL["venue"]}
 
 

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime
 
 import polars as pl
 
+from crawler.files.cells import normalised
 from crawler.files.options import DateOrder
 from crawler.files.sheets import ROW
 from crawler.values.dates import parse_date
@@ -107,10 +108,10 @@ class DateColumn:
 
 def _parts(cells: pl.DataFrame) -> pl.DataFrame:
     """Parts the time of day from the date. Dates are few, so each distinct one can be parsed with care."""
-    text = pl.col("time").str.normalize("NFKC")
+    text = pl.col("time")
     number = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     counted = number.is_between(*_SERIAL_DAYS) | (number >= _EPOCH_SECONDS[0])
-    return cells.select(
+    return cells.with_columns(normalised(cells["time"], "NFKC")).select(
         ROW,
         text.str.extract_groups(_TIME_OF_DAY).struct.unnest(),
         number=pl.when(counted).then(number),

@@ -34,7 +34,7 @@ _FALSE_FRIENDS = {
 
 
 def is_feature(item: Object) -> bool:
-    return item.get("type") == "Feature"
+    return item.get("type") == "Feature" or {"geometry", "properties"} <= item.keys()
 
 
 def venues(features: Objects) -> Iterator[tuple[int, Any]]:

@@ -21,11 +21,11 @@ LINE_SUFFIXES = (".jsonl", ".ndjson", ".geojsonl")
 SUFFIXES = (".json", ".geojson", *LINE_SUFFIXES)
 
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)  # numbers stay as typed
-_IDENTIFYING = {"id", "name", *map(folded, USUAL["venue"]["venue_id"])}
+_IDENTIFYING = {"id", "name", "title", *map(folded, USUAL["venue"]["venue_id"])}
 
 
 def json_sheets(file: File, encoding: str, _: IsColumnName) -> list[Sheet]:
-    if file.suffix in LINE_SUFFIXES or _has_an_object_on_each_line(file, encoding):
+    if _has_an_object_on_each_line(file, encoding):
         return _sheets(file.name, partial(_lines, file, encoding))
     paths = _paths_of_rows(file, encoding)
     names = {
@@ -44,6 +44,8 @@ def _sheets(name: str, objects: Objects) -> list[Sheet]:
 def _has_an_object_on_each_line(file: File, encoding: str) -> bool:
     with file.text(encoding) as text:
         first, *others = [line for line in text.read(1_000_000).split("\n") if line.strip()] or [""]
+    if file.suffix in LINE_SUFFIXES:
+        return not first.lstrip().startswith("[")
     return bool(others) and isinstance(_decoded(first), dict)
 
 
@@ -64,7 +66,18 @@ def _items(file: File, encoding: str, path: str) -> Iterator[tuple[int, Any]]:
 
 
 def _paths_of_rows(file: File, encoding: str) -> list[str]:
-    """Where the rows are: in the outermost lists of objects, or in the one venue that holds such a list."""
+    """Where the rows are: in the outermost lists of objects, or in the one venue that holds such lists."""
+    lists, identified = _outline(file, encoding)
+    keys = {path.removesuffix(".item").rpartition(".")[2].lower() for path in lists}
+    if not keys & set(USUAL["collections"]):
+        for holder in sorted(identified, key=len):
+            if all(not holder or path.startswith(f"{holder}.") for path in lists):
+                return [holder]
+    return lists or [""]
+
+
+def _outline(file: File, encoding: str) -> tuple[list[str], set[str]]:
+    """The paths of the outermost lists' objects, and of other objects that have an id or a name."""
     lists: dict[str, None] = {}
     identified, depth, list_depth = set(), 0, 0
     with _document(file, encoding) as stream:
@@ -81,12 +94,7 @@ def _paths_of_rows(file: File, encoding: str) -> list[str]:
                 depth -= 1
             elif not list_depth and event != "map_key" and folded(path.rpartition(".")[2]) in _IDENTIFYING:
                 identified.add(path.rpartition(".")[0])
-    holders = {path: path.removesuffix(".item").rpartition(".") for path in lists}
-    paths = [
-        holder if holder in identified and key in USUAL["nests"] else path
-        for path, (holder, _, key) in holders.items()
-    ]
-    return list(dict.fromkeys(paths)) or [""]
+    return list(lists), identified
 
 
 @contextmanager
@@ -95,6 +103,12 @@ def _document(file: File, encoding: str) -> Iterator[Any]:
         try:
             yield SimpleNamespace(read=lambda size: text.read(size).encode())  # ijson wants UTF-8
         except ijson.JSONError as error:
-            cause = error.args[0] if error.args else ""
-            cause = (cause.decode(errors="replace") if isinstance(cause, bytes) else cause).partition("\n")[0]
-            raise UserError(f"{file.name} is not valid JSON: {cause.strip(' .')}.") from None
+            raise UserError(f"{file.name} is not valid JSON: {_described(error)}.") from None
+
+
+def _described(error: Exception) -> str:
+    """The parser gives its complaint, and on the next line the text around the fault."""
+    (message,) = error.args
+    cause, *lines = (message.decode(errors="replace") if isinstance(message, bytes) else message).splitlines()
+    near = "".join(lines[:1]).strip()
+    return cause.strip(" .") + (f", near `{near}`" if near else "")

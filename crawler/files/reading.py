@@ -44,6 +44,7 @@ def plan_import(files: Iterable[File], options: FileOptions) -> Plan:
                 plan.sheets.append((sheet, lay_out(sheet, sample, options)))
             except NotUnderstood as why:
                 skipped[sheet.name] = str(why)
+        plan.sheets[understood:] = _without_mere_holders(plan.sheets[understood:])
         if len(plan.sheets) == understood:
             skipped = skipped or {file.name: "it is not a table"}
             if file.named:
@@ -52,6 +53,17 @@ def plan_import(files: Iterable[File], options: FileOptions) -> Plan:
     plan.sheets.sort(key=lambda planned: planned[1].kind != "venues")
     plan.unmapped = sorted(set(options.map.values()) - mapped - {""})
     return plan
+
+
+def _without_mere_holders(sheets: list[tuple[Sheet, Layout]]) -> list[tuple[Sheet, Layout]]:
+    """What lists events that name their own venues is a user or an envelope, and no venue."""
+    holders = {
+        sheet.name.removesuffix(f" ({sheet.nest})")
+        for sheet, layout in sheets
+        if sheet.nest
+        and (layout.columns.get("venue_id") or layout.columns["name"]).startswith(f"{sheet.nest}.")
+    }
+    return [(sheet, layout) for sheet, layout in sheets if sheet.name not in holders]
 
 
 def read_table(path: Path, names: Collection[str]) -> pl.DataFrame:

@@ -17,7 +17,7 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 
 
 def yelp_sheets(name: str, first: Object, objects: Objects) -> list[Sheet]:
-    """None unless the first object is Yelp's. The release of 2012 has all types in one file, users first."""
+    """Empty unless the first object is Yelp's. The release of 2012 has all types in one file, users first."""
     if first.get("type") in ("user", "business", "review") and first.keys() & {"votes", "schools"}:
         kinds = ["business", "review"] if "url" in first or "schools" in first else [first["type"]]
     elif _is_yelps(first):
@@ -61,7 +61,9 @@ def _business(item: Object) -> Iterator[Object]:
     translated = {
         "categories": _split_categories(categories) if isinstance(categories, str) else categories,
         "address": item.get("address") or str(item.get("full_address") or "").replace("\n", ", "),
-        "tags": [_WORD_BREAK.sub(" ", tag).lower().removeprefix("restaurants ") for tag in _tags(attributes)],
+        "tags": sorted(
+            _WORD_BREAK.sub(" ", tag).lower().removeprefix("restaurants ") for tag in _tags(attributes)
+        ),
         "price": "$" * int(level) if level in ("1", "2", "3", "4") else None,
         "hours": _hours(item.get("hours")),
         "is_open": item.get("is_open", item.get("open")),

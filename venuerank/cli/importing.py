@@ -1,12 +1,13 @@
 """`venuerank import`."""
 
 import re
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from venuerank.cli.terminal import inert
+from venuerank.cli.terminal import inert, print_table
 
 if TYPE_CHECKING:
     from crawler.files.options import FileOptions
@@ -52,7 +53,7 @@ def import_(paths: tuple[Path, ...], source: str | None, dry_run: bool, **given:
         raise click.BadParameter("use letters, digits, dots, hyphens and underscores.", param_hint="--source")
     workspace = Workspace.open()
     imported = import_files(workspace, paths, _options(given), source=source, dry_run=dry_run)
-    _print_sheets(imported, columns=dry_run)
+    _print_sheets(imported)
     for warning in imported.warnings:
         click.echo(inert(warning), err=True)
     _print_counts(imported, dry_run=dry_run)
@@ -80,9 +81,14 @@ def _options(given: dict[str, Any]) -> "FileOptions":
         raise click.BadParameter(f"{cause}.", param_hint=f"--{fault['loc'][0]}") from None
 
 
-def _print_sheets(imported: "Imported", *, columns: bool) -> None:
-    for cleaner in imported.sheets:
+def _print_sheets(imported: "Imported") -> None:
+    for cleaner, explanation in zip_longest(imported.sheets, imported.explanations):
         click.echo(inert(f"{cleaner.sheet.name}: {cleaner.tally.rows:,} rows of {_TABLES[cleaner.kind]}"))
+        if explanation:
+            readings = ([cell[:40] for cell in reading] for reading in explanation.readings)
+            print_table(["field", "column", "first cell", "read as"], readings)
+            unread = ", ".join(explanation.unread)[:400]
+            click.echo(inert(f"Not read: {unread}") + "\n" if unread else "")
 
 
 def _print_counts(imported: "Imported", *, dry_run: bool) -> None:

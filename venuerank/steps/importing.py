@@ -15,6 +15,7 @@ import polars as pl
 import sqlalchemy as sa
 
 from crawler.files.cleaning import FAULTS, Cleaner
+from crawler.files.explaining import Explanation, explain
 from crawler.files.finding import files_in, find_files
 from crawler.files.options import FileOptions, Folder
 from crawler.files.reading import Plan, plan_import
@@ -28,6 +29,8 @@ from venuerank.store.loading import Load
 from venuerank.store.reconciling import Reconciler
 from venuerank.store.state import read_state, write_state
 from venuerank.workspace import Workspace
+
+MISREAD_ROWS = 10  # so many bad rows, and no good one, mean that the file is misread
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +49,7 @@ class Imported:
     load_id: int = 0
     counts: Counter[str] = field(default_factory=Counter)  # the load's, and `rows`, `rejected` and `blanked`
     sheets: list[Cleaner] = field(default_factory=list)
+    explanations: list[Explanation] = field(default_factory=list)  # of each sheet, in a dry run
     warnings: list[str] = field(default_factory=list)
     rejects_file: Path | None = None
 
@@ -72,6 +76,8 @@ def import_files(
             imported.counts += Counter(merged=rematch(connection)["merged"])
             if dry_run:
                 connection.rollback()
+        if dry_run:
+            imported.explanations = [explain(Cleaner(*planned, options)) for planned in plan.sheets]
     return imported
 
 
@@ -166,6 +172,11 @@ def _load_sheet(
         rejects.add(name, pl.concat(faults), batch.cells)
         progress.advance(batch.cells.height)
     reconciler.finish()
+    reasons = rejects.reasons.get(name, Counter())
+    if reasons.total() >= max(cleaner.tally.rows, MISREAD_ROWS):
+        raise UserError(
+            f"None of the {cleaner.tally.rows:,} rows of {name} can be used: {reasons.most_common(1)[0][0]}."
+        )
 
 
 def _labelled(rows: pl.DataFrame, origin: Origin) -> pl.DataFrame:

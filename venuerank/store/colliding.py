@@ -59,8 +59,8 @@ class Collisions:
         if not (clashing := given.filter(_another_review("_stored"))).is_empty():
             review = clashing.row(0, named=True)
             raise UserError(
-                f'{self._sheet} has the ids of unrelated reviews: "{review["review_id"]}" is stored with another '
-                f"user or venue. {_ADVICE}"
+                f'{self._sheet} has the ids of unrelated reviews: "{review["review_id"]}" is stored with '
+                f"another user or venue. {_ADVICE}"
             )
 
 

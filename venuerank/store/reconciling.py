@@ -78,7 +78,7 @@ class Reconciler:
         """The stored venues that a name may mean. One whose id is that very text counts too."""
         namesakes = self._stored_names.get(slug(name), [])
         if any(stored == venue_id for stored, _ in namesakes):
-            return set()
+            return {venue_id}
         ids = {stored for stored, town in namesakes if not city or not town or slug(city) == slug(town)}
         # Of a merged venue, always the same member: an event without an id is known by its venue's.
         return set({self._aliases.get(one, one): one for one in sorted(ids, reverse=True)}.values())
