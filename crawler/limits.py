@@ -4,6 +4,7 @@ PAGE_BYTES = 10 * 2**20  # after decompression
 SITEMAP_BYTES = 50 * 2**20  # the sitemap protocol's own limit
 ROBOTS_BYTES = 512 * 2**10  # RFC 9309 asks for at least 500 KiB; the rest is ignored
 NESTING = 4096  # elements within elements; a parser's time grows with the square of this
+ATTRIBUTES = 4096  # of one element, for the same reason
 ITEM_NESTING = 64  # schema.org items within items
 ADDRESS_LENGTH = 2000
 REDIRECTS = 10

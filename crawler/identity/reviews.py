@@ -18,6 +18,8 @@ from venuedata.times import Precision
 
 TELLING_LENGTH = 20  # a shorter text, such as "Great food", is no sign that two reviews are one
 
+CANDIDATES = 100  # for each clue: a busy venue has thousands of nameless five-star reviews
+
 _SPELLED = {Precision.SECOND: 19, Precision.DAY: 10, Precision.MONTH: 7, Precision.YEAR: 4}
 
 
@@ -73,7 +75,7 @@ class ReviewDirectory:
 
     def _candidates(self, seen: Sighting) -> list[Sighting]:
         index, venue_id = self._index, seen.venue_id
-        return [other for clue in _clues(seen) for other in index.get((venue_id, clue), ())]
+        return [other for clue in _clues(seen) for other in index.get((venue_id, clue), [])[-CANDIDATES:]]
 
     def _enter(self, sighting: Sighting, already: Iterable[str] = ()) -> None:
         self._ids.add(sighting.review_id)
@@ -136,7 +138,8 @@ def _clues(sighting: Sighting) -> list[str]:
     """A review that is the same shares one of these."""
     text = sighting.text if sighting.length >= TELLING_LENGTH or not sighting.user_id else None
     name_id = sighting.name_id if sighting.name_id != sighting.user_id else None
-    return [clue for clue in (sighting.key, sighting.user_id, name_id, text) if clue]
+    whole = f"{sighting.user_id}{sighting.date}{sighting.text}"
+    return [clue for clue in (sighting.key, whole, sighting.user_id, name_id, text) if clue]
 
 
 def _keys_agree(one: Sighting, other: Sighting) -> bool | None:

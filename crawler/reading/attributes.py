@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler.limits import PAGE_BYTES, Skipped
 from crawler.reading.items import Item, term
-from crawler.reading.text import element_text
+from crawler.reading.text import element_text, tidy
 
 _ADDRESSES = frozenset({"url", "sameAs", "mainEntityOfPage", "additionalType", "dayOfWeek"})
 _VALUE_ATTRIBUTES = {"time": "datetime", "data": "value", "meter": "value", "abbr": "title", "img": "alt"}
@@ -85,14 +85,20 @@ class _Reader:
         link = given.get("href") or given.get("resource")
         if link and name in _ADDRESSES:
             return link
-        markup = node.html or ""
-        self._spend(len(markup))
-        text = element_text(markup)
+        text = self._text(node)
         if link and name == "author":
             return {"@id": link, "name": text} if text else {"@id": link}
         if link and name in ("itemReviewed", "review"):
             return {"@id": link}
         return text or link
+
+    def _text(self, node: LexborNode) -> str:
+        child = node.first_child
+        if child is not None and child.next is None and child.is_text_node:
+            return tidy(child.text_content or "")
+        markup = node.html or ""
+        self._spend(len(markup))
+        return element_text(markup)
 
     def _spend(self, amount: int) -> None:
         self._allowance -= amount

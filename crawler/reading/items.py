@@ -104,8 +104,8 @@ class Graph:
             return
         self._merged[id(item)] = first
         for name, value in item.items():
-            if name in ("review", "@type") and name in first:
-                first[name] = listed(first[name]) + listed(value)
+            if name == "@type":
+                first[name] = sorted(types_of(first) | types_of(item))
             else:
                 first.setdefault(name, value)
 

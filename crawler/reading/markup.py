@@ -16,6 +16,7 @@ _BUSINESSES, _PLACES = (
     frozenset(Path(__file__).with_name(f"{kind}_types.txt").read_text("utf-8").split())
     for kind in ("venue", "place")
 )
+_VENUES = _BUSINESSES | _PLACES
 _REVIEWS = frozenset({"Review", "UserReview", "CriticReview", "Recommendation"})
 _OTHER_SUBJECTS = frozenset({"Product", "Book", "Movie", "Recipe", "SoftwareApplication", "Course"})
 _BYSTANDERS = frozenset(
@@ -111,5 +112,6 @@ def _venue_items(context: Context, reviews: dict[int, list[Item]]) -> list[Item]
         is_reference = placed.role == "itemReviewed" and item.keys() == {"@id"}
         return is_rated and (is_reference or not placed.types.isdisjoint(_PLACES))
 
-    items = (context.graph.resolved(placed.item) for placed in context.graph.placed if is_venue(placed))
+    possible = (one for one in context.graph.placed if one.role == "itemReviewed" or one.types & _VENUES)
+    items = (context.graph.resolved(placed.item) for placed in possible if is_venue(placed))
     return list({id(item): item for item in items}.values())

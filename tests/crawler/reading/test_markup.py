@@ -196,15 +196,23 @@ def test_encodings(read, encoding, name):
 
 
 @pytest.mark.parametrize(
-    "level", ["<div>", "<div></span>", "<span><div></span>", "<div><!--</div>-->", "<ul><li>"]
+    "level", ["<div>", "<div></span>", "<span><div></span>", "<div><!--</div>-->", "<li><dd>"]
 )
 def test_deep_nesting_is_refused(read, level):
     with pytest.raises(Skipped, match="nested too deeply"):
         read(level * (NESTING + 1))
 
 
+def test_endless_attributes_are_refused(read):
+    with pytest.raises(Skipped, match="attributes"):
+        read("<p " + " ".join(f"a{n}" for n in range(50_000)) + ">")
+
+
 def test_a_long_page_with_unclosed_tags_is_not_deep(read):
-    assert told(read("<div><p><span>a<br><li><img></div>" * NESTING + jsonld(venue("A")))) == {"A": []}
+    drawing = f'<svg d="{"1 " * 9000}">{"<rect/>" * 5000}</svg><ul>{"<li>a" * 5000}</ul>'
+    assert told(read("<div><p><span>a<br><li><img></div>" * NESTING + drawing + jsonld(venue("A")))) == {
+        "A": []
+    }
 
 
 NAMES = (
