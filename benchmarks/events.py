@@ -89,22 +89,23 @@ def _print_flagged(name: str, sets: list[pl.DataFrame]) -> None:
 
 
 def moved(towns: Towns, seed: int) -> None:
-    """Each side is compared with the towns without campaigns, under the same settings."""
+    """Each side is compared with the towns without campaigns, under the same settings.
+
+    The overall list is the same whichever model is published, so the quickest is.
+    """
     places = {}
     for rules, off in (("on", []), ("off", [file.stem for file in BUILT_IN.glob("*.siddhi")])):
         ranks = []
         for shape in (None, STANDARD):
             with fresh_home() as home:
                 attacked = towns.copy_to(home, shape, seed)
-                (home.path / "venuerank.toml").write_text(f"rules.off = {off}")
+                (home.path / "venuerank.toml").write_text(f'model = "popularity"\nrules.off = {off}')
                 home.run("run")
                 overall = _export(home, "rankings").filter(list="overall")
                 ranks.append(overall.select("venue_id", pl.col("rank").cast(pl.Int64)))
         both = ranks[0].join(ranks[1], on="venue_id").filter(pl.col("venue_id").is_in(attacked))
         places[rules] = (both["rank"] - both["rank_right"]).abs().mean()
-        print(
-            f"Rules {rules}: {both.height} attacked venues move {places[rules]:.1f} places of {overall.height}"
-        )
+        print(f"Rules {rules}: attacked venues move {places[rules]:.1f} places in a list of {overall.height}")
     print(f"Places moved with the rules on, as a share of off: {places['on'] / places['off']:.1%}")
 
 

@@ -69,8 +69,8 @@ def usual_rating(events: pl.DataFrame) -> pl.Series:
 def hops(events: pl.DataFrame) -> pl.DataFrame:
     """For a check-in with an exact time and a place: the account's previous one, and how far off it was."""
     placed = ~_REVIEW & pl.col("exact") & pl.all_horizontal(pl.col("user_id", "lat", "lon").is_not_null())
-    row = pl.int_range(pl.len())
-    earlier = events.select(pl.when(placed).then(row.shift().over("user_id", placed))).to_series()
+    previous = pl.when(placed).then(pl.col("row").shift().over("user_id", placed))
+    earlier = events.with_row_index("row").select(previous).to_series()
     here = events.select("event_id", "time", "lat", "lon")
     before = here.select(pl.all().gather(earlier))
     km = distance_km(*(place[axis].to_numpy() for place in (before, here) for axis in ("lat", "lon")))

@@ -144,7 +144,8 @@ def _reader(column: pl.Series) -> Any:
     """A handle from a row's number to its value in a column without nulls."""
     if column.dtype in (pl.String, pl.Categorical):
         joined = column.cast(pl.String).str.join(_SEPARATOR).item()
-        array = jpype.JString(joined).split(_SEPARATOR, -1)
+        # As bytes, because Java decodes them twenty times as fast as JPype converts a string.
+        array = java("java.lang.String")(joined.encode(), "UTF-8").split(_SEPARATOR, -1)
         if len(array) != len(column):
             raise RejectedEventError(f"A value of {column.name} holds a NUL character.")
     else:

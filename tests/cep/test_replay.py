@@ -15,7 +15,7 @@ ZONE = "America/New_York"
 HISTORY = [
     *usual(230),
     *rush(196, 30, 12),
-    *rush(210, 9, 6, "regular", venue="other3", rating=1, hazard=True),
+    *rush(210, 9, 6, "regular", rating=1, hazard=True),
     *rush(203, 9, 3, "curious", venue="opening"),
     *(review(150 + 9 * n, f"paster{n}", f"other{n}", text=prose(0)) for n in range(8)),
     *(review(204.9 + n / 60, "bot", f"other{n}", 3) for n in range(30)),
@@ -57,7 +57,7 @@ def whole():
 
 def test_day_by_day_is_one_replay_cut_at_each_day(whole):
     daily = Home()
-    for day in (170, 197, 199, 205, 206, 212, 229, 231):
+    for day in (170, 197, 199, 205, 206, 212, 228, 229):
         midnight = seconds(day) + 4 * 3600
         daily.run([event for event in HISTORY if event["time"] < midnight])
         assert daily.seen() == whole.seen(midnight)

@@ -146,7 +146,9 @@ def trip(hours, lat=40.7, lon=-74.0, **more):
 
 
 def test_nobody_crosses_the_atlantic_in_two_hours():
-    (signal,), flagged = outcome("travel", events := trip(2))
+    others = [checkin(day, "bob", "bar", lat=40.7, lon=-74.0) for day in (-1, 0.01)]
+    events = trip(2)
+    (signal,), flagged = outcome("travel", [*others, *events, review(0.02, "ann", lat=40.7, lon=-74.0)])
     assert flagged == ids(events[1:])
     assert signal["summary"] == "one account checked in 5,573 km apart within 120 minutes"
 
