@@ -6,6 +6,8 @@ A source that fails shows as a failed `collect` task while the ranking goes on. 
 with a **Day**, collects nothing and leaves the current release in place.
 """
 
+from typing import Any
+
 from airflow.sdk import DAG, Param, chain, task
 
 from venuerank.airflow import tasks
@@ -41,7 +43,7 @@ with DAG(
     sources = task(task_id="sources")(tasks.list_sources)()
     collect = task(task_id="collect", map_index_template="{{ task.op_kwargs['name'] }}")(tasks.collect_source)
 
-    def stage(name, **options):
+    def stage(name: str, **options: Any) -> Any:
         # Two days at a time bounds the memory that a wide backfill takes.
         return task(task_id=name, max_active_tis_per_dag=2, multiple_outputs=False, **options)(
             tasks.run_stage

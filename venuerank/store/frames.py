@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 import polars as pl
@@ -33,8 +34,12 @@ def batches(connection: sa.Connection, query: sa.Select[Any]) -> Iterator[pl.Dat
     """The query's rows in bounded memory."""
     columns = columns_of(query)
     with connection.execute(query, execution_options={"yield_per": BATCH_ROWS}) as result:
-        for rows in result.partitions():
-            yield pl.DataFrame(dict(zip(columns, zip(*rows, strict=True), strict=True)), schema=columns)
+        # Rows are fetched a few at a time and die young, so the garbage collector never has to walk them.
+        rows = chain.from_iterable(result.partitions(250))
+        while cells := list(chain.from_iterable(islice(rows, BATCH_ROWS))):
+            yield pl.DataFrame(
+                {name: cells[at :: len(columns)] for at, name in enumerate(columns)}, schema=columns
+            )
 
 
 def read(connection: sa.Connection, query: sa.Select[Any]) -> pl.DataFrame:
