@@ -21,6 +21,7 @@ def venue_levels(
     """Ridge regression of the known values on users and venues; the last level, a stranger's, is the mean.
 
     A venue is shrunk towards what its traits predict, so a new branch of a chain starts from the chain.
+    With no known value, every level is NaN.
     """
     from scipy.sparse.linalg import cg  # only training pays for the import
 
@@ -28,7 +29,7 @@ def venue_levels(
     users, venues, values = ratings.users[known], ratings.venues[known], values[known].astype(float)
     user_count, venue_count = ratings.shape
     if not len(values):
-        return np.zeros(venue_count)
+        return np.full(venue_count, np.nan)
     traits = sparse.csr_array((venue_count, 1)) if traits is None else traits
     counts = np.bincount(venues, minlength=venue_count)
     trust = shrinkage["venue"] / (counts + shrinkage["venue"])  # in the traits, against the venue's reviews

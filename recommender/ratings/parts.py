@@ -99,7 +99,7 @@ def read_parts(
         "neighbours": by_venues(matrix, linked_venues(arrays), users, venues, NEIGHBOUR_SHRINKAGE),
         "kinds": by_traits(matrix, traits, users, venues, KIND_SHRINKAGE),
     }
-    return levels[venues] + generosity, np.column_stack([parts[name] for name in PARTS])
+    return levels[venues] + generosity, np.nan_to_num(np.column_stack([parts[name] for name in PARTS]))
 
 
 def recency(times: Floats, ratings: Ratings) -> Floats:
@@ -123,6 +123,6 @@ def _with_site_ratings(levels: Floats, ratings: Ratings, venues: Venues, shrinka
     """NaN throughout where there is no opinion of any kind to learn from."""
     counts = np.bincount(ratings.venues, ~np.isnan(ratings.stars), len(levels))
     if not counts.any():
-        levels = levels + known_mean(venues.site_stars[venues.site_weights > 0])
+        levels = np.full(len(levels), known_mean(venues.site_stars[venues.site_weights > 0]))
     share = venues.site_weights / (venues.site_weights + counts + shrinkage)
     return levels + share * (venues.site_stars - levels)
