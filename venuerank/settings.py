@@ -3,7 +3,7 @@
 import difflib
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import Discriminator, Field, SecretStr, Tag, ValidationError, field_validator
@@ -45,6 +45,10 @@ class Settings(Options):
     """How many releases, from the latest day back, keep their model. Older ones keep only their lists."""
     stale_hours: float = Field(36, gt=0)
     """`status` and the health route fail when the release or a source is older than this."""
+    engine: Literal["local", "spark"] = "local"
+    """Where reviews are analysed, neighbours searched and all users ranked: "local" or "spark"."""
+    spark_master: str = "local[*]"
+    """The Spark master's URL, such as "spark://spark.example.com:7077"."""
     crawl: CrawlOptions = CrawlOptions()
     rules: RuleOptions = RuleOptions()
     text: TextOptions = TextOptions()
