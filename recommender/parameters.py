@@ -95,7 +95,7 @@ def _moment(value: object, zone: str) -> datetime:
         return datetime.now(UTC)
     try:
         if clock := _TIME_OF_DAY.fullmatch(text):
-            return datetime.combine(datetime.now(ZoneInfo(zone)).date(), time(*map(int, clock.groups())))
+            return datetime.combine(datetime.now(ZoneInfo(zone)).date(), time(int(clock[1]), int(clock[2])))
         # A plus sign that was typed into a URL arrives as a space.
         moment = datetime.fromisoformat(re.sub(r"(:\d\d) (\d\d:\d\d)$", r"\1+\2", text))
     except ValueError:

@@ -4,7 +4,6 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-from rapidfuzz import fuzz, process
 
 from recommender.model import Model
 from recommender.ranking.catalog import Catalog
@@ -22,6 +21,8 @@ class Finder:
 
     def search(self, text: str, by_id: int | None, among: Mask, k: int) -> list[int]:
         """An id, then the name, then the words in the name, in other fields, and last a misspelt name."""
+        from rapidfuzz import fuzz, process  # `recommend` does not wait for it
+
         wanted = _plain(pl.Series([text]))[0]
         closeness = np.zeros(len(self.catalog))
         if wanted:

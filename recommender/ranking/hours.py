@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from opening_hours import OpeningHours, ParserError, State
+from opening_hours import OpeningHours, ParserError, State  # type: ignore[attr-defined]
 
 from recommender.query import Query
 from venuedata.times import DAY
@@ -62,9 +62,8 @@ class Timetable:
         now = np.flatnonzero((start <= clocks[rule]) & (clocks[rule] < end))
         shut, is_open, closes = self._readable.copy(), np.zeros_like(self._readable), np.zeros_like(clocks)
         shut[rule[now]], is_open[rule[now]], closes[rule[now]] = False, sure[now], end[now]
-        return Openings(
-            *(column[self._rule_of] for column in (shut, is_open, clocks, closes)), self._open_ended
-        )
+        own = self._rule_of
+        return Openings(shut[own], is_open[own], clocks[own], closes[own], self._open_ended)
 
     @cached_property
     def _rules(self) -> pl.DataFrame:

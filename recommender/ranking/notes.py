@@ -29,6 +29,8 @@ def notes_on(ranking: Ranking, catalog: Catalog) -> Iterator[str]:
         elif matched < len(ranking.venues):
             verb = "matches" if matched == 1 else "match"
             yield f'Only {counted(matched, "venue")} here {verb} "{query.text}"; the rest follow.'
+    elif len(ranking.venues) > 1 and not np.ptp(ranking.scores):
+        yield "Nothing tells these venues apart yet, so they are in the order of their ids."
 
 
 def _no_such_category(category: str, catalog: Catalog) -> str:

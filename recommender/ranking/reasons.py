@@ -14,7 +14,7 @@ from recommender.ranking.ranker import PERSONAL, Ranking
 from recommender.text.analysis import ASPECTS
 from recommender.visits import Mask
 
-MOST_MATCHES = 2
+MOST_MATCHES = 3
 PRAISED_ASPECT = 0.3  # the shrunk score, from -1 to 1, at which reviewers are said to praise an aspect
 LEAST_MENTIONS = 3
 TELLING_WORTH = 0.05  # log odds: a scorer that adds less did not lead here
@@ -34,6 +34,11 @@ LEANINGS = {
     "content": "Similar to places you have been to",
     "lstm": "Follows from your latest visits",
 }
+
+ONE_PRAISE = "A reviewer's praise"  # it says nothing without its quotation
+
+_EVENTS = {"checkins": "check-in", "reviews": "review"}
+_TIMES = {1: "once", 2: "twice"}
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,7 @@ class Reasons:
                     self._wording(ranking, venue),
                     self._history(ranking, venue, place, parts, concealed),
                     _convenience(ranking, venue),
-                    self._reputation(venue),
+                    self.reputation(venue),
                 )
             )
             for place, venue in enumerate(ranking.venues)
@@ -76,7 +81,7 @@ class Reasons:
                 who = "A review speaks" if found.count == 1 else f"{found.count:,} reviews speak"
                 yield Reason(f"{who} of {found.label}", found.review_id, found.topic)
             else:
-                yield Reason(f"Listed under {found.label}")
+                yield Reason(f"Its listing mentions {found.label}")
 
     def _history(
         self, ranking: Ranking, venue: int, place: int, parts: dict[str, Part], concealed: Mask
@@ -84,7 +89,7 @@ class Reasons:
         situation = ranking.situation
         if ranking.query.revisits and (visits := int(np.count_nonzero(situation.visits.venue == venue))):
             verdict = ", and did not like it" if venue in situation.disliked else ""
-            yield Reason(f"You have been here {'once' if visits == 1 else f'{visits} times'}{verdict}")
+            yield Reason(f"You have been here {_TIMES.get(visits, f'{visits} times')}{verdict}")
             return
         telling = [name for name, part in parts.items() if part.worth[place] >= TELLING_WORTH]
         telling.sort(key=lambda name: -parts[name].worth[place])
@@ -98,16 +103,20 @@ class Reasons:
                 return
         yield from islice((Reason(LEANINGS[name]) for name in telling if name in LEANINGS), 1)
 
-    def _reputation(self, venue: int) -> list[Reason]:
+    def reputation(self, venue: int) -> list[Reason]:
+        """The reasons that hold whatever the query."""
         if venue not in self._reputations:
             self._reputations[venue] = [*self._praise(venue), *map(Reason, _record(self.catalog.row(venue)))]
         return self._reputations[venue]
 
     def _praise(self, venue: int) -> Iterator[Reason]:
         profiles = self.model.profiles
-        if theme := next((theme for theme in profiles.themes(venue) if theme.sentiment == "positive"), None):
-            who = "A reviewer praises" if theme.count == 1 else f"{theme.count:,} reviewers praise"
-            yield Reason(f"{who} {theme.label}", theme.review_id, theme.topic)
+        liked = [theme for theme in profiles.themes(venue) if theme.sentiment == "positive"]
+        # "The fish tacos" says more than "the food", if several people say it.
+        telling = [theme for theme in liked if theme.label not in ASPECTS and theme.count >= LEAST_MENTIONS]
+        if theme := next(iter(telling or liked), None):
+            praise = f"{theme.count:,} reviewers praise the {theme.label}" if theme.count > 1 else ONE_PRAISE
+            yield Reason(praise, theme.review_id, theme.topic)
             return
         judged = zip(ASPECTS, profiles.aspects[venue], profiles.aspect_counts[venue], strict=True)
         praised = [
@@ -134,13 +143,8 @@ def _record(row: dict[str, Any]) -> Iterator[str]:
         yield f"Rated {row['rating']:.1f}{count}{where}"
     elif events := [counted(row[name], noun) for name, noun in _EVENTS.items() if row[name]]:
         yield _listed(events)
-    elif kinds := (row["categories"] or row["tags"])[:3]:
-        yield f"Listed under {_listed(kinds)}; no reviews or check-ins yet"
     else:
         yield "No reviews or check-ins yet"
-
-
-_EVENTS = {"checkins": "check-in", "reviews": "review"}
 
 
 def counted(count: int, noun: str) -> str:

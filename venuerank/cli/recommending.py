@@ -127,7 +127,7 @@ def _print_explanation(answer: "Explanation") -> None:
         click.echo(f"Rating: {evidence.rating:.2f}")
     if answer.score is not None:
         click.echo()
-        parts = [(part.name, f"{part.value:+.2f}") for part in answer.parts]
+        parts = [(part.name, f"{part.value:+.2f}") for part in answer.parts if round(part.value, 2)]
         print_table(("Part of the score", "Worth"), [*parts, ("total", f"{answer.score:+.2f}")])
     if answer.change:
         click.echo(f"\nSince {answer.change.since}")

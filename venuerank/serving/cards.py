@@ -5,7 +5,7 @@ from typing import Any
 
 from recommender.ranking.catalog import Catalog
 from recommender.ranking.ranker import Ranking
-from recommender.ranking.reasons import Reason
+from recommender.ranking.reasons import ONE_PRAISE, Reason
 from venuerank.results import Quotation, RankedVenue
 from venuerank.serving.quoting import Passage
 
@@ -31,8 +31,8 @@ def ranked_cards(
             score=scores[place],
             reasons=_sentences(reasons[place], quoted),
             distance_km=None if km is None or math.isnan(km[venue]) else round(float(km[venue]), 3),
-            open=openings and openings.state(venue),
-            open_until=openings and openings.until(venue),
+            open=openings.state(venue) if openings else None,
+            open_until=openings.until(venue) if openings else None,
         )
         for place, venue in enumerate(ranking.venues)
     )
@@ -46,6 +46,6 @@ def _sentences(reasons: list[Reason], quoted: dict[Passage, Quotation]) -> tuple
         if quotation and quotation.text not in said:
             said.add(quotation.text)
             sentences.append(f"{reason.text}: “{quotation.text}”")
-        else:
+        elif reason.text != ONE_PRAISE:
             sentences.append(reason.text)
     return tuple(sentences)

@@ -16,12 +16,11 @@ from recommender.ranking.ranker import POPULARITY
 from recommender.ranking.reasons import Reasons
 from recommender.text.analysis import ANALYSIS
 from recommender.text.model import TextModel
-from recommender.text.options import TextOptions
 from recommender.text.profiles import VenueProfiles
 from venuedata.snapshot import Snapshot
 from venuedata.tables import REVIEWS, frame
 from venuerank import releases
-from venuerank.serving.quoting import Quoter
+from venuerank.serving.quoting import SPANS_FILE, Quoter
 from venuerank.store.releases import Release
 from venuerank.workspace import Workspace
 
@@ -53,23 +52,29 @@ class Contents:
 
     def trained(self) -> Loaded | None:
         """None once retention has deleted it. Erasing a user changes its folder, and it is read again."""
+        folder = self._model_folder
         if self._loaded[0] != self._stamp():
             with self._loading, self.workspace.lock(releases.LOCK):
                 if self._loaded[0] != (stamp := self._stamp()):
-                    self._loaded = stamp, self._ready(Model.load(self._model_folder)) if stamp else None
+                    self._loaded = stamp, self._ready(Model.load(folder)) if stamp else None
         return self._loaded[1]
 
     @cached_property
     def standing(self) -> Loaded:
         """The overall scores as a model that knows no user, for when the trained one has been deleted."""
-        snapshot, text = Snapshot(venues=self.catalog.venues), TextModel.untrained(TextOptions())
+        snapshot, text = (
+            Snapshot(venues=self.catalog.venues),
+            TextModel.untrained(self.workspace.settings.text),
+        )
         history = History.of(snapshot)
         profiles = VenueProfiles.build(text, snapshot.venues, frame(REVIEWS | ANALYSIS))
         arrays = {name: self.catalog.venues[name].to_numpy() for name in STANDING}
         return self._ready(Model(POPULARITY, history, profiles, {POPULARITY: Popularity(history, arrays)}))
 
     def _ready(self, model: Model) -> Loaded:
-        return Loaded(model, Reasons(model, self.catalog), Quoter(model.profiles.model))
+        return Loaded(
+            model, Reasons(model, self.catalog), Quoter(model.profiles.model, self._model_folder / SPANS_FILE)
+        )
 
     def _stamp(self) -> tuple[int, int] | None:
         try:

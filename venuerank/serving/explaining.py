@@ -74,7 +74,7 @@ def explain(
         parts=() if place is None else _parts(loaded.model, row, ranking, place),
         evidence=Evidence(**{field.name: row[field.name] for field in fields(Evidence)}),
         discounted_by=tuple(Part(cause, count) for cause, count in causes),
-        change=earlier and _change(earlier, served, venue),
+        change=_change(earlier, served, venue) if earlier else None,
     )
 
 

@@ -1,6 +1,7 @@
 """Publishes the day's staged model, with its shared lists, as a release."""
 
 from datetime import date
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -9,10 +10,12 @@ from recommender.model import Model
 from recommender.ranking.catalog import Catalog
 from recommender.ranking.lists import shared_lists, with_ranks, with_standing
 from recommender.ranking.ranker import OVERALL
+from recommender.ranking.reasons import Reasons
 from venuedata.times import day_end
 from venuerank import releases
 from venuerank.serving.erasing import forget_since_training
 from venuerank.serving.exports import write_current_lists
+from venuerank.serving.quoting import SPANS_FILE, Quoter
 from venuerank.staging import Staged, staged
 from venuerank.steps.recording import recorded
 from venuerank.store import schema
@@ -38,10 +41,12 @@ def _add_release(workspace: Workspace, day: date, trained: Staged) -> Release:
     model = Model.load(trained.folder)
     catalog = _catalog(workspace, day, model, trained)
     lists = shared_lists(model, catalog, workspace.settings.publish)
+    spans = _quotation_spans(workspace, model, catalog)
     with workspace.lock(releases.LOCK):
         with workspace.store.reading() as connection:
             files = next_number(connection), trained.folder, with_ranks(catalog, lists), lists
             with releases.writing_release(workspace, *files) as copy:
+                spans.write_parquet(copy / SPANS_FILE)
                 forget_since_training(connection, model, copy)
         with workspace.store.writing() as connection:
             return register(
@@ -62,6 +67,13 @@ def _catalog(workspace: Workspace, day: date, model: Model, trained: Staged) -> 
         reviews = read_reviews(connection, until, schema.reviews.c.load_id <= trained.load_id, text=False)
         checkins = read_checkins(connection, until, schema.checkins.c.load_id <= trained.load_id)
     return Catalog.counted(with_standing(model), reviews, checkins)
+
+
+def _quotation_spans(workspace: Workspace, model: Model, catalog: Catalog) -> pl.DataFrame:
+    reasons = chain.from_iterable(map(Reasons(model, catalog).reputation, range(len(catalog))))
+    passages = [(reason.review_id, reason.topic) for reason in reasons if reason.review_id]
+    with workspace.store.reading() as connection:
+        return Quoter(model.profiles.model).prepare(connection, passages)
 
 
 def _figures(model: Model, catalog: Catalog, lists: pl.DataFrame) -> dict[str, int]:

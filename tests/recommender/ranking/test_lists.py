@@ -43,16 +43,19 @@ def test_lists_pool_spellings_and_are_cut_after_filtering(ranker):
     assert members["overall"] == set("bcef")
     assert members["category:Bar"] == set("bc")
     assert members["context:brunch"] == {"c"}
-    assert [name for name in members if name.startswith(("category", "city"))].count("category:Club") == 0
+    assert "category:Club" not in members
     assert sum(name.startswith("city:") for name in members) == 1
 
 
 def test_reasons_state_what_the_data_show(ranker):
     assert reasons(ranker, "a", near="50,10") == ["350 m away", "11 check-ins"]
-    assert reasons(ranker, "a", user="ann", revisits=True)[0] == "You have been here 2 times"
+    assert reasons(ranker, "a", user="ann", revisits=True)[0] == "You have been here twice"
     assert reasons(ranker, "b", near="50,10", at="12:00") == ["Open until 22:00", "6 check-ins"]
     assert reasons(ranker, "c", query="brunch") == ["2 reviews speak of brunch", "Rated 4.5 from 2 ratings"]
-    assert reasons(ranker, "e", query="brunch") == ["Listed under pizza; no reviews or check-ins yet"]
+    assert reasons(ranker, "e", query="pizza") == [
+        "Its listing mentions pizza",
+        "No reviews or check-ins yet",
+    ]
     assert reasons(ranker, "f") == ["Rated 4.5 from 200 ratings at its source"]
 
 

@@ -124,6 +124,12 @@ def test_notes_say_what_was_not_honoured(ranker, asked, note):
     assert list(notes_on(ranked(ranker, **asked), ranker.catalog)) == [note]
 
 
+def test_an_order_that_means_nothing_is_said_to():
+    ranker = ranker_of([{"venue_id": "b"}, {"venue_id": "a"}])
+    assert ids(ranker) == "a b"
+    assert "order of their ids" in next(notes_on(ranked(ranker), ranker.catalog))
+
+
 @given(st.lists(st.integers(0, 4), max_size=30), st.integers(1, 40))
 def test_the_best_k_are_the_start_of_a_stable_sort(scores, k):
     expected = sorted(range(len(scores)), key=lambda place: -scores[place])[:k]

@@ -91,7 +91,7 @@ def test_a_visitor_with_no_account_gets_a_personal_list(town):
 def test_every_quotation_is_from_a_review_of_that_venue_that_counts(town):
     reviews = snapshot(town.workspace).reviews.filter(flagged=False)
     quoted = [
-        (venue.venue_id, reason.partition("“")[2].rstrip("…”"))
+        (venue.venue_id, reason.partition("“")[2].strip("…”"))
         for query in (None, "brunch")
         for venue in town.recommend(query=query, k=99).venues
         for reason in venue.reasons
@@ -100,6 +100,13 @@ def test_every_quotation_is_from_a_review_of_that_venue_that_counts(town):
     assert len(quoted) > 10
     for venue_id, sentence in quoted:
         assert reviews.filter(venue_id=venue_id)["text"].str.contains(sentence, literal=True).any()
+
+
+def test_only_a_query_makes_a_guide_read_reviews_again(published_town, town, monkeypatch):
+    expected = town.recommend(DINER, k=99)
+    monkeypatch.delattr("recommender.text.model.TextModel.quotes")
+    assert Guide(published_town).recommend(DINER, k=99) == expected
+    assert any("“" in reason for venue in expected.venues for reason in venue.reasons)
 
 
 @pytest.mark.parametrize("fate", ["removed", "flagged", "reworded"])
