@@ -11,7 +11,7 @@ from typing import TextIO
 import polars as pl
 import sqlalchemy as sa
 
-from crawler.files.sheets import FAULT, RAW, ROW, cell_columns
+from crawler.files.sheets import FAULT, INDEX, RAW, ROW, cell_columns
 from crawler.files.spreadsheets import unguarded, write_csv
 from venuerank.atomic import atomically
 from venuerank.store.removals import allowed
@@ -34,18 +34,16 @@ class Rejects:
         write_csv(pl.DataFrame(schema=dict.fromkeys(COLUMNS, pl.String)), file)
 
     def add(self, sheet: str, faults: pl.DataFrame, cells: pl.DataFrame) -> None:
-        """`faults` has each row's `ROW`, `FAULT` and `user_id`; `cells` is the batch it was read from."""
+        """`faults` has each row's `INDEX`, `FAULT` and `user_id`; `cells` is the batch it was read from."""
         if faults.is_empty():
             return
-        faults = faults.sort(ROW)
-        for reason, count, row in (
-            faults.group_by(FAULT, maintain_order=True).agg(pl.len(), pl.col(ROW).min()).rows()
-        ):
-            self.reasons.setdefault(sheet, Counter())[reason] += count
-            self.first_rows.setdefault((sheet, reason), row)
+        rows = cells.drop(FAULT).filter(pl.col(INDEX).is_in(faults[INDEX].implode()))
         content = pl.coalesce(RAW, pl.struct(cell_columns(cells) or [ROW]).struct.json_encode())
-        rows = faults.join(cells.select(ROW, content=content), on=ROW, maintain_order="left")
-        rows = rows.select(file=pl.lit(sheet), row=ROW, reason=FAULT, user_id="user_id", content="content")
+        rows = rows.select(INDEX, file=pl.lit(sheet), row=ROW, content=content).join(faults, on=INDEX)
+        rows = rows.sort(INDEX).rename({FAULT: "reason"}).select(COLUMNS)
+        for reason, row in rows.select("reason", "row").iter_rows():
+            self.reasons.setdefault(sheet, Counter())[reason] += 1
+            self.first_rows.setdefault((sheet, reason), row)
         write_csv(self._without_erased_users(rows), self._file, header=False)
 
     def save(self, workspace: Workspace, load_id: int) -> Path:
@@ -98,6 +96,6 @@ def _users_named(rows: pl.DataFrame, prefix: str) -> pl.DataFrame:
     """Each row's `index` and user. In a row too broken to tell, any cell or word may be the user."""
     content = pl.col("content")
     pieces = pl.concat_list(content.str.extract_all(_ID_LIKE), content.str.extract_all(r'[^,;|\t"]+'))
-    guesses = pieces.list.eval(prefix + pl.element().str.strip_chars())
+    guesses = pieces.list.eval(prefix + pl.element().str.strip_chars().str.strip_prefix(prefix))
     users = pl.when(pl.col("user_id").is_null()).then(guesses).otherwise(pl.concat_list("user_id"))
     return rows.select(index=pl.int_range(pl.len()), user_id=users).explode("user_id").drop_nulls()

@@ -12,13 +12,13 @@ from crawler.files.columns import Layout, columns_for
 from crawler.files.dates import DateColumn
 from crawler.files.naming import ids_from_names
 from crawler.files.options import FileOptions
-from crawler.files.sheets import FAULT, ROW, Sheet, cell_columns
+from crawler.files.sheets import FAULT, INDEX, ROW, Sheet, cell_columns
 from crawler.files.stars import StarColumn
 from venuedata.tables import VENUES, Records, conform
 
 MAX_ID_CHARACTERS = 500  # PostgreSQL indexes 2,700 bytes at most
 BY_NAME = "#by_name"  # the row gave no venue id, so one was made from the name
-FAULTS = {ROW: pl.Int64, FAULT: pl.String, "user_id": pl.String}
+FAULTS = {INDEX: pl.Int64, FAULT: pl.String, "user_id": pl.String}
 
 _IDS = ("venue_id", "user_id", "review_id")
 _VERBATIM = (*_IDS, "aliases", "name", "text", "source")
@@ -29,7 +29,7 @@ _PLACE = {name: VENUES[name] for name in ("venue_id", "name", "lat", "lon", "add
 
 @dataclass(frozen=True)
 class Batch:
-    """Every frame has a `ROW` column, which ties a record or a fault to the cells it came from."""
+    """Every frame has an `INDEX` column, which ties a record or a fault to the cells it came from."""
 
     records: Records
     faults: pl.DataFrame  # the rows that gave no record
@@ -66,14 +66,15 @@ class Cleaner:
 
     def _cleaned(self, rows: pl.DataFrame) -> Batch:
         rows = _with_totals_refused(rows)
-        given = self._fields(rows)
+        index = pl.int_range(rows.height, eager=True).alias(INDEX)
+        given = self._fields(rows).with_columns(index)
         values = self._identified(given.with_columns(self._values(given)))
         values = values.with_columns(pl.coalesce(FAULT, *self._faults(values)).alias(FAULT))
         faults = conform(values.drop_nulls(FAULT), FAULTS)
         good = values.filter(pl.col(FAULT).is_null())
         if self.kind == "venues":
-            return Batch(Records(venues=good), faults, rows)
-        return Batch(Records(venues=_venues_of(good), **{self.kind: good}), faults, rows)
+            return Batch(Records(venues=good), faults, rows.with_columns(index))
+        return Batch(Records(venues=_venues_of(good), **{self.kind: good}), faults, rows.with_columns(index))
 
     def _fields(self, rows: pl.DataFrame) -> pl.DataFrame:
         """The cells under their fields' names."""
@@ -215,6 +216,6 @@ def _venues_of(events: pl.DataFrame) -> pl.DataFrame:
     """The venues that events describe beside naming them, as each one's first row does."""
     details = [name for name in (*_PLACE, "categories") if name in events and name != "venue_id"]
     described = events.filter(pl.any_horizontal(pl.col(details).is_not_null()))
-    return described.select(ROW, BY_NAME, "venue_id", *details).unique(
+    return described.select(INDEX, BY_NAME, "venue_id", *details).unique(
         "venue_id", keep="first", maintain_order=True
     )

@@ -35,6 +35,10 @@ class NotUnderstood(Exception):
     """Why a sheet is not taken for venues, reviews or check-ins."""
 
 
+class NoFacts(NotUnderstood):
+    """The sheet is known to hold something else, so nothing is lost by passing it over."""
+
+
 @dataclass(frozen=True)
 class Layout:
     kind: Kind
@@ -53,9 +57,9 @@ def is_usual(name: str) -> bool:
 def lay_out(sheet: Sheet, sample: pl.DataFrame, options: FileOptions) -> Layout:
     names = {folded(name) for name in cell_columns(sample)}
     if not names:
-        raise NotUnderstood("it is empty")
+        raise NotUnderstood("its first rows cannot be read" if sample.height else "it is empty")
     if not options.kind and any(names >= set(map(folded, telltale)) for telltale in USUAL["not_facts"]):
-        raise NotUnderstood("it holds no venues, reviews or check-ins")
+        raise NoFacts("it holds no venues, reviews or check-ins")
     kind = options.kind or _kind(sheet, sample, options)
     columns = columns_for(kind, sheet, sample, options.map)
     if not columns.keys() & {"venue_id", "name"}:
@@ -106,7 +110,7 @@ def mapped_column(wanted: str, sheet: Sheet, names: list[str]) -> str | None:
 def _kind(sheet: Sheet, sample: pl.DataFrame, options: FileOptions) -> Kind:
     found = columns_for("reviews", sheet, sample, options.map)
     if folded(Path(sheet.name).name.partition(".")[0]) in USUAL["people"] and "venue_id" not in found:
-        raise NotUnderstood("its name says that it lists people; if it does not, pass --kind")
+        raise NoFacts("its name says that it lists people; if it does not, pass --kind")
     if "text" in found or folded(found.get("review_id", "id")) != "id":
         return "reviews"
     as_venues = columns_for("venues", sheet, sample, options.map)

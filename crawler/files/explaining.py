@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from crawler.files.cleaning import Cleaner
-from crawler.files.sheets import ROW, cell_columns
+from crawler.files.sheets import INDEX, cell_columns
 from venuedata.times import written
 
 
@@ -25,9 +25,9 @@ def explain(cleaner: Cleaner) -> Explanation:
     for name, column in cleaner.columns.items():
         value = pl.col(name) if name in values else pl.lit(None)
         pairs = (
-            batch.cells.select(ROW, cell=column)
+            batch.cells.select(INDEX, cell=column)
             .drop_nulls()
-            .join(values.select(ROW, value=value), on=ROW, maintain_order="left")
+            .join(values.select(INDEX, value=value), on=INDEX, maintain_order="left")
         )
         _, cell, read = pairs.row(0) if pairs.height else (0, "", None)
         readings.append(

@@ -64,10 +64,13 @@ class File:
 
     def lines(self, encoding: str) -> Iterator[str]:
         with self.text(encoding) as text:
-            while line := text.readline(MAX_ROW_CHARACTERS):
-                if len(line) == MAX_ROW_CHARACTERS:
-                    raise UserError(f"{self.name} has a line of over {MAX_ROW_CHARACTERS:,} characters.")
-                yield line
+            yield from self.lines_left(text)
+
+    def lines_left(self, text: IO[str]) -> Iterator[str]:
+        while line := text.readline(MAX_ROW_CHARACTERS):
+            if len(line) == MAX_ROW_CHARACTERS:
+                raise UserError(f"{self.name} has a line of over {MAX_ROW_CHARACTERS:,} characters.")
+            yield line
 
 
 def files_in(folder: Path) -> list[Path]:

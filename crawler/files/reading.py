@@ -9,7 +9,16 @@ from pathlib import Path
 import polars as pl
 
 from crawler.files import json_files, typed_files
-from crawler.files.columns import FIELDS, Layout, NotUnderstood, folded, is_usual, lay_out, mapped_column
+from crawler.files.columns import (
+    FIELDS,
+    Layout,
+    NoFacts,
+    NotUnderstood,
+    folded,
+    is_usual,
+    lay_out,
+    mapped_column,
+)
 from crawler.files.delimited import delimited_sheet, dialect_of
 from crawler.files.finding import File
 from crawler.files.foursquare import foursquare_dialect
@@ -18,41 +27,43 @@ from crawler.files.sheets import FAULT, ROW, IsColumnName, Sheet, cell_columns
 from venuedata.errors import UserError
 
 _TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".psv")
-_PROSE = re.compile(r"readme|licen[cs]e|notice", re.IGNORECASE)
+_PROSE = re.compile(r"(readme|licen[cs]e|notice)(\.txt|\.md)?$", re.IGNORECASE)
 
 
 @dataclass
 class Plan:
     sheets: list[tuple[Sheet, Layout]] = field(default_factory=list)  # those of venues first
     skipped: dict[str, str] = field(default_factory=dict)  # why, by name
-    unmapped: list[str] = field(default_factory=list)  # columns that were mapped and that no sheet has
+    unmapped: set[str] = field(default_factory=set)  # columns that were mapped and that no sheet has
 
 
 def plan_import(files: Iterable[File], options: FileOptions) -> Plan:
     """A file that the user named must be understood. One that lies in a folder may be passed over."""
     if unknown := sorted(options.map.keys() - set(FIELDS)):
         raise UserError(f'--map: "{unknown[0]}" is not a field. The fields are {", ".join(FIELDS)}.')
-    plan, mapped = Plan(), set()
+    plan = Plan(unmapped=set(options.map.values()) - {""})
     for file in files:
-        understood, skipped = len(plan.sheets), {}
-        for sheet in _sheets(file, options):
-            sample = next(sheet.batches())
-            mapped |= {
-                name for name in options.map.values() if mapped_column(name, sheet, cell_columns(sample))
-            }
-            try:
-                plan.sheets.append((sheet, lay_out(sheet, sample, options)))
-            except NotUnderstood as why:
-                skipped[sheet.name] = str(why)
-        plan.sheets[understood:] = _without_mere_holders(plan.sheets[understood:])
-        if len(plan.sheets) == understood:
-            skipped = skipped or {file.name: "it is not a table"}
-            if file.named:
-                raise UserError("{} cannot be imported: {}.".format(*next(iter(skipped.items()))))
-        plan.skipped |= skipped
+        _plan_file(plan, file, options)
     plan.sheets.sort(key=lambda planned: planned[1].kind != "venues")
-    plan.unmapped = sorted(set(options.map.values()) - mapped - {""})
     return plan
+
+
+def _plan_file(plan: Plan, file: File, options: FileOptions) -> None:
+    understood, skipped = [], {}
+    for sheet in _sheets(file, options):
+        sample = next(sheet.batches())
+        plan.unmapped -= {name for name in plan.unmapped if mapped_column(name, sheet, cell_columns(sample))}
+        try:
+            understood.append((sheet, lay_out(sheet, sample, options)))
+        except NotUnderstood as why:
+            skipped[sheet.name] = why
+    for name, reason in skipped.items():
+        if file.named and not understood and not isinstance(reason, NoFacts):
+            raise UserError(f"{name} cannot be imported: {reason}.")
+        plan.skipped[name] = str(reason)
+    if not understood and not skipped:
+        plan.skipped[file.name] = "it is not a table"
+    plan.sheets += _without_mere_holders(understood)
 
 
 def _without_mere_holders(sheets: list[tuple[Sheet, Layout]]) -> list[tuple[Sheet, Layout]]:
@@ -88,7 +99,7 @@ def read_table(path: Path, names: Collection[str]) -> pl.DataFrame:
 def _sheets(file: File, options: FileOptions) -> list[Sheet]:
     read = _reader(file)
     if read is _delimited:
-        if not file.named and (file.suffix not in _TEXT_SUFFIXES or _PROSE.match(Path(file.name).name)):
+        if _PROSE.match(Path(file.name).name) or not (file.named or file.suffix in _TEXT_SUFFIXES):
             return []
         if dialect := foursquare_dialect(file):
             return [delimited_sheet(file, dialect)]

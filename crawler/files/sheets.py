@@ -13,6 +13,7 @@ ROW = "#row"  # the line, or the place in a list, at which the user finds the ro
 FAULT = "#fault"  # why the row cannot be used
 RAW = "#raw"  # a row that could not be divided into cells, as it was written
 BOOKKEEPING = {ROW: pl.Int64, FAULT: pl.String, RAW: pl.String}
+INDEX = "#index"  # within the batch, added in cleaning: one line of JSON may give many rows
 
 SAMPLE_ROWS = 2_000
 BATCH_ROWS = 50_000
@@ -51,7 +52,7 @@ def header_strength(cells: Sequence[str | None], is_column_name: IsColumnName) -
 def column_names(header: Sequence[str | None]) -> list[str]:
     """Distinct names. A blank or repeated one is known by its column's number."""
     names: list[str] = []
-    taken = set(BOOKKEEPING)
+    taken = {*BOOKKEEPING, INDEX}
     for number, cell in enumerate(header, 1):
         name = (cell or "").strip() or str(number)
         while name in taken or name == "*" or name.startswith("^"):  # Polars reads these two as patterns
@@ -62,7 +63,7 @@ def column_names(header: Sequence[str | None]) -> list[str]:
 
 
 def cell_columns(rows: pl.DataFrame) -> list[str]:
-    return [name for name in rows.columns if name not in BOOKKEEPING]
+    return [name for name in rows.columns if name not in (*BOOKKEEPING, INDEX)]
 
 
 def tidied(rows: pl.DataFrame) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import repeat
 from typing import Any
 
 from crawler.files.objects import Object, Objects, object_sheets
@@ -118,7 +119,7 @@ def _checkins(item: Object) -> Iterator[Object]:
     """Since 2019 they are listed by time. Before, they were counted by hour of the week, and have no date."""
     venue = {"business_id": item.get("business_id")}
     when = item.get("date") or item.get("time") or item.get("checkin_info")
-    times = when.split(",") if isinstance(when, str) else [None] * _total(when)
+    times = when.split(",") if isinstance(when, str) else repeat(None, _total(when))
     yield from (venue | {"date": _in_utc(time) or ""} for time in times)
 
 

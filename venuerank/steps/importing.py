@@ -23,10 +23,11 @@ from crawler.files.sheets import FAULT
 from venuedata.errors import UserError
 from venuedata.progress import Progress
 from venuedata.tables import Records, conform
+from venuerank.imports.reconciling import Reconciler
 from venuerank.rejects import Rejects
 from venuerank.steps.match import rematch
+from venuerank.store import schema
 from venuerank.store.loading import Load
-from venuerank.store.reconciling import Reconciler
 from venuerank.store.state import read_state, write_state
 from venuerank.workspace import Workspace
 
@@ -67,7 +68,7 @@ def import_files(
     with ExitStack() as archives:
         plan = plan_import((file for path in paths for file in find_files(path, archives)), options)
         if plan.unmapped:
-            raise UserError(f'--map: no file has a column named "{plan.unmapped[0]}".')
+            raise UserError(f'--map: no file has a column named "{min(plan.unmapped)}".')
         if not plan.sheets:
             first = next((f" {name}: {why}." for name, why in plan.skipped.items()), "")
             raise UserError(f"{', '.join(map(str, paths))} holds nothing to import.{first}")
@@ -145,6 +146,7 @@ def _load(
             imported.warnings.extend(_warnings(cleaner, rejects))
         if rejects.reasons and keep_rejects:
             imported.rejects_file = rejects.save(workspace, load.load_id)
+    imported.warnings.extend(_unknown_venues(connection, load))
     imported.counts = +load.counts + Counter(
         rows=sum(cleaner.tally.rows for cleaner in imported.sheets),
         blanked=sum(cleaner.tally.blanked.total() for cleaner in imported.sheets),
@@ -191,6 +193,15 @@ def _labelled(rows: pl.DataFrame, origin: Origin) -> pl.DataFrame:
         if "aliases" in rows:
             rows = rows.with_columns(pl.col("aliases").list.eval(prefixed(pl.element())))
     return rows.drop("source", strict=False) if origin.source else rows
+
+
+def _unknown_venues(connection: sa.Connection, load: Load) -> Iterator[str]:
+    """Beside a list of venues, events that name others often have their ids in another spelling."""
+    venues = schema.venues.c
+    same_source = sa.select(venues.venue_id).where(venues.source.is_not_distinct_from(load.source))
+    unknown = connection.scalars(same_source.where(venues.load_id == load.load_id, ~venues.listed)).all()
+    if unknown and connection.scalar(same_source.where(venues.listed).limit(1)):
+        yield f'{len(unknown):,} venues, such as "{min(unknown)}", are named by events and listed nowhere.'
 
 
 def _warnings(cleaner: Cleaner, rejects: Rejects) -> Iterator[str]:

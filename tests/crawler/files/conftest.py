@@ -9,7 +9,7 @@ from crawler.files.explaining import with_written_time
 from crawler.files.finding import find_files
 from crawler.files.options import FileOptions
 from crawler.files.reading import plan_import
-from crawler.files.sheets import FAULT, ROW
+from crawler.files.sheets import FAULT, INDEX, ROW
 from venuedata.tables import INCOMING_CHECKINS, INCOMING_REVIEWS, VENUES, conform
 
 
@@ -47,7 +47,9 @@ def read(tmp_path):
                     result.venues += _plain(batch.records.venues, VENUES)
                     result.reviews += _plain(batch.records.reviews, INCOMING_REVIEWS)
                     result.checkins += _plain(batch.records.checkins, INCOMING_CHECKINS)
-                    result.faults |= dict(batch.faults.select(ROW, FAULT).rows())
+                    result.faults |= dict(
+                        batch.faults.join(batch.cells.select(INDEX, ROW), on=INDEX).select(ROW, FAULT).rows()
+                    )
                 result.blanked += cleaner.tally.blanked
         return result
 

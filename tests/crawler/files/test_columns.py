@@ -15,6 +15,7 @@ from venuedata.errors import UserError
         ("restaurant,review\nJoe's,Good", (1, 1, 0)),
         ("userId,itemId,rating\nu,1,4", (0, 1, 0)),
         ("user_id,venue_id", (0, 0, 0)),
+        ("rule,time,venue_id,user_id,evidence\nburst,2020,v,u,{}", (0, 0, 0)),
         ("id,user_id,venue_id\n1,u,1", (0, 0, 1)),
         ("venue_id,date\n1,2020-01-01", (0, 0, 1)),
     ],
@@ -28,7 +29,6 @@ def test_columns_tell_what_a_file_holds(read, content, counts):
     ("content", "options", "message"),
     [
         ("", {}, "it is empty"),
-        ("rule,time,venue_id,user_id,evidence\nburst,2020,v,u,{}", {}, "holds no venues"),
         ("wer,wo,text\nu,v,gut", {}, r"\(wer, wo, text\) names the venue.*--map venue_id=COLUMN"),
         ("venue_id,name\n1,a", {"map": {"stars": "x"}}, '"stars" is not a field'),
     ],

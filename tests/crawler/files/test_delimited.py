@@ -1,9 +1,11 @@
 import bz2
+import csv
 import gzip
 import io
 import lzma
 import tarfile
 import zipfile
+from unittest.mock import patch
 
 import polars as pl
 import pytest
@@ -11,7 +13,7 @@ from backports import zstd
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from crawler.files import finding, sheets
+from crawler.files import delimited, finding, sheets
 from crawler.files.reading import read_table
 from crawler.files.spreadsheets import write_csv
 from venuedata.errors import UserError
@@ -117,8 +119,8 @@ def test_a_file_without_a_header_is_mapped_by_number(read):
 
 
 def test_long_texts_are_kept_and_endless_lines_refused(read, monkeypatch):
-    content = "venue_id,text\nv," + "a" * 200_000
-    assert len(read(content).reviews[0]["text"]) == 200_000
+    content = "venue_id,text\nv," + "a" * 300_000
+    assert len(read(content).reviews[0]["text"]) == 300_000
     monkeypatch.setattr(finding, "MAX_ROW_CHARACTERS", 1000)
     with pytest.raises(UserError, match="a line of over 1,000 characters"):
         read(content)
@@ -127,6 +129,22 @@ def test_long_texts_are_kept_and_endless_lines_refused(read, monkeypatch):
 def test_batches_are_bounded_in_rows_and_in_size():
     assert list(map(len, sheets.batched(range(60_000), lambda _: 1))) == [2_000, 50_000, 8_000]
     assert list(map(len, sheets.batched(range(5), lambda _: sheets.BATCH_CHARACTERS // 2))) == [2, 2, 1]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(st.tuples(*[st.text('x^é ,"\n', max_size=4)] * 2)),
+    st.sampled_from(["\n", "\r\n"]),
+    st.integers(1, 20),
+)
+def test_blocks_and_single_rows_are_read_alike(tmp_path, rows, ending, block_size):
+    with (tmp_path / "a.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator=ending).writerows([("a", "b"), *rows])
+    with patch.multiple(delimited, FIRST_BLOCK_CHARACTERS=block_size, BLOCK_CHARACTERS=block_size):
+        in_blocks = read_table(tmp_path / "a.csv", ["a", "b"])
+    with patch.object(delimited, "WIDEST_PATTERN", 0):
+        assert read_table(tmp_path / "a.csv", ["a", "b"]).equals(in_blocks)
+    assert in_blocks["b"].drop_nulls().to_list() == [b.strip() for _, b in rows if b.strip()]
 
 
 def test_formulas_are_written_as_text_and_numbers_as_numbers():

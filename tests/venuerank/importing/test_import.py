@@ -1,4 +1,5 @@
 import csv
+import json
 import os
 
 import pytest
@@ -76,6 +77,19 @@ def test_bad_rows_are_counted_explained_and_kept(workspace, venuerank, save):
         ("2", "no venue", '{"user_id":"ann","venue_id":null,"time":null,"text":"=x"}'),
         ("4", "more cells than the header has", "ann,v,,a,b"),
     ]
+
+
+def test_one_bad_review_under_a_venue_leaves_the_others(workspace, venuerank, save, exported):
+    reviews = [{"id": id_, "author": who, "text": who} for id_, who in ["1a", "1b", "2c"]]
+    reviews.append({"id": "3", "author": "d", "date": "2999"})
+    venuerank("import", save("a.json", json.dumps([{"id": "v", "name": "Joe's", "reviews": reviews}])))
+    assert exported("reviews", "user_id") == ["a", "c"]
+    assert [row["user_id"] for row in rejected(workspace, 1)] == ["b", "d"]
+
+
+def test_events_that_miss_the_listed_venues_are_pointed_out(venuerank, save):
+    outcome = venuerank("import", save("venues.csv", VENUES), save("visits.csv", "user,venue_id\nu,7\nu,2"))
+    assert '1 venues, such as "7", are named by events' in outcome.err
 
 
 def test_a_file_without_one_good_row_is_an_error(venuerank, save):

@@ -12,11 +12,11 @@ import polars as pl
 import sqlalchemy as sa
 
 from crawler.files.cleaning import BY_NAME, FAULTS
-from crawler.files.naming import slug
-from crawler.files.sheets import FAULT, ROW
+from crawler.files.sheets import FAULT, INDEX
 from venuedata.tables import INCOMING_CHECKINS, VENUES, Records, conform
+from venuerank.imports.colliding import Collisions, repeated_ids
+from venuerank.imports.namesakes import Namesakes
 from venuerank.store import frames, schema
-from venuerank.store.colliding import Collisions, repeated_ids
 from venuerank.store.merges import decide
 from venuerank.store.snapshots import END_OF_TIME, read_aliases, read_venues, surviving
 
@@ -28,14 +28,14 @@ class Reconciler:
 
     def __init__(self, connection: sa.Connection, sheet: str, prefix: str, *, overwrite: bool) -> None:
         self._connection = connection
-        self._prefix = prefix
         self._collisions = None if overwrite else Collisions(connection, sheet)
         self._aliases = read_aliases(connection)
+        self._namesakes = Namesakes(connection, prefix, self._aliases)
         self._described: set[str] = set()
         self._merges: list[tuple[str, str]] = []
 
     def reconciled(self, records: Records) -> tuple[Records, pl.DataFrame]:
-        """What to store, and the `ROW`, `FAULT` and `user_id` of the rows to reject."""
+        """What to store, and the `FAULTS` of the rows to reject."""
         venues, reviews, checkins = records.venues, records.reviews, records.checkins
         faults = [pl.DataFrame(schema=FAULTS)]
         if reviews.is_empty() and checkins.is_empty():
@@ -57,11 +57,10 @@ class Reconciler:
     def _linked(
         self, venues: pl.DataFrame, reviews: pl.DataFrame, checkins: pl.DataFrame, faults: list[pl.DataFrame]
     ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
-        """Events that give a venue's name, and at most its city, go to the stored venue of that name."""
-        vague = venues.filter(BY_NAME, pl.col("lat").is_null(), pl.col("address").is_null())
+        """Events that give a venue's name and no id go to the stored venue of that name."""
         found = {
-            venue_id: self._named(venue_id, name, city)
-            for venue_id, name, city in vague.select("venue_id", "name", "city").rows()
+            venue["venue_id"]: self._namesakes.of(venue)
+            for venue in venues.filter(BY_NAME).iter_rows(named=True)
         }
         links = {venue_id: ids.pop() for venue_id, ids in found.items() if len(ids) == 1}
         unclear = pl.col("venue_id").is_in([venue_id for venue_id, ids in found.items() if ids])
@@ -72,28 +71,7 @@ class Reconciler:
             )
             for events in (reviews, checkins)
         )
-        return venues.filter(~unclear, ~pl.col("venue_id").is_in(links)), reviews, checkins
-
-    def _named(self, venue_id: str, name: str, city: str | None) -> set[str]:
-        """The stored venues that a name may mean. One whose id is that very text counts too."""
-        namesakes = self._stored_names.get(slug(name), [])
-        if any(stored == venue_id for stored, _ in namesakes):
-            return {venue_id}
-        ids = {stored for stored, town in namesakes if not city or not town or slug(city) == slug(town)}
-        # Of a merged venue, always the same member: an event without an id is known by its venue's.
-        return set({self._aliases.get(one, one): one for one in sorted(ids, reverse=True)}.values())
-
-    @cached_property
-    def _stored_names(self) -> dict[str, list[tuple[str, str | None]]]:
-        venues = schema.venues.c
-        own = venues.venue_id.startswith(self._prefix, autoescape=True)
-        names = defaultdict(list)
-        for venue_id, name, city in self._connection.execute(
-            sa.select(venues.venue_id, venues.name, venues.city).where(own)
-        ):
-            for key in {slug(venue_id.removeprefix(self._prefix)), slug(name or venue_id)}:
-                names[key].append((venue_id, city))
-        return names
+        return venues.filter(~unclear, ~pl.col("venue_id").is_in(list(links))), reviews, checkins
 
     def _venues(self, venues: pl.DataFrame) -> pl.DataFrame:
         if venues.is_empty():
@@ -172,4 +150,4 @@ def _without(rows: pl.DataFrame, bad: pl.DataFrame, faults: list[pl.DataFrame]) 
     if bad.is_empty():
         return rows
     faults.append(conform(bad, FAULTS))
-    return rows.join(bad, on=ROW, how="anti", maintain_order="left")
+    return rows.join(bad, on=INDEX, how="anti", maintain_order="left")

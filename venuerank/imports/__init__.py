@@ -1,0 +1,1 @@
+"""Holds imported rows against what is stored, before they are loaded."""
