@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from benchmarks.harness import arguments, fresh_home, score, trained_home
-from venuerank.cli.terminal import print_table
+from benchmarks.figures import Figure, print_figures
+from benchmarks.harness import Home, arguments, fresh_home, score, trained_home
 
 TARGETS = {
     "sentiment-en": {"accuracy": 0.945},
@@ -15,38 +15,33 @@ TARGETS = {
 }
 TRANSFORMER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 TRANSFORMER_TASK, TRANSFORMER_TARGET = "sentiment-en-untrained", 0.92
-HEADER = ("task", "metric", "venuerank", "best peer", "peer", "must reach")
-
-Row = tuple[str, str, float, float, str, float]
 
 
-def rows(shared: Path, tasks: tuple[str, ...] = tuple(TARGETS)) -> list[Row]:
-    """One row of `HEADER` for each metric of each task, with default settings. Higher is better."""
+def figures(shared: Path, tasks: tuple[str, ...] = tuple(TARGETS)) -> list[Figure]:
+    """With default settings."""
     found = []
     for task in tasks:
-        folder = shared / "bench/tasks" / task
-        with trained_home(folder) as home:
-            ours = score(shared, folder / "answers.csv", home.run("analyze", folder / "texts.csv").output)
-        for metric, target in TARGETS[task].items():
-            found.append((task, metric, ours[metric], *_best_peer(shared, task, metric), target))
+        with trained_home(shared / "bench/tasks" / task) as home:
+            ours = _scores(shared, task, home)
+        found += [Figure(task, metric, ours[metric], target) for metric, target in TARGETS[task].items()]
     return found
 
 
-def transformer_row(shared: Path, transformer: str = TRANSFORMER) -> Row:
+def transformer_figure(shared: Path, transformer: str = TRANSFORMER) -> Figure:
     """Downloads the model on first use."""
-    folder = shared / "bench/tasks" / TRANSFORMER_TASK
     with fresh_home() as home:
         (home.path / "venuerank.toml").write_text(
             f"[text]\ntransformer = {json.dumps(transformer)}\n", "utf-8"
         )
-        ours = score(shared, folder / "answers.csv", home.run("analyze", folder / "texts.csv").output)
-    peer = _best_peer(shared, TRANSFORMER_TASK, "accuracy")
-    return f"{TRANSFORMER_TASK}, transformer", "accuracy", ours["accuracy"], *peer, TRANSFORMER_TARGET
+        ours = _scores(shared, TRANSFORMER_TASK, home)
+    return Figure(
+        f"{TRANSFORMER_TASK} with the transformer", "accuracy", ours["accuracy"], TRANSFORMER_TARGET
+    )
 
 
-def _best_peer(shared: Path, task: str, metric: str) -> tuple[float, str]:
-    peers = json.loads((shared / "bench/peers.json").read_text("utf-8"))
-    return max((figures[metric], name) for name, figures in peers[task].items())
+def _scores(shared: Path, task: str, home: Home) -> dict[str, float]:
+    folder = shared / "bench/tasks" / task
+    return score(shared, folder / "answers.csv", home.run("analyze", folder / "texts.csv").output)
 
 
 if __name__ == "__main__":
@@ -54,7 +49,7 @@ if __name__ == "__main__":
     parser.add_argument("--task", choices=TARGETS, action="append", help="run only these")
     parser.add_argument("--transformer", nargs="?", const=TRANSFORMER, help="also try this hub id or folder")
     asked = parser.parse_args()
-    table = rows(asked.shared, tuple(asked.task or TARGETS))
-    print_table(
-        HEADER, [*table, transformer_row(asked.shared, asked.transformer)] if asked.transformer else table
-    )
+    table = figures(asked.shared, tuple(asked.task or TARGETS))
+    if asked.transformer:
+        table.append(transformer_figure(asked.shared, asked.transformer))
+    print_figures(asked.shared, table)

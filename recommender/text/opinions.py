@@ -12,7 +12,7 @@ from recommender.text.arrays import ranges
 from recommender.text.expressions import Expressions
 from recommender.text.tokens import Floats, Mask, Positions, Tokens
 from recommender.text.wordlists import LISTS, read_lists
-from recommender.text.words import Role
+from recommender.text.words import Role, read_word
 
 LEXICON_LANGUAGES = {path.stem for path in (LISTS / "opinions").iterdir()}
 TENTHS = 10  # a label is a valence, from -4 to 4, in tenths
@@ -36,7 +36,13 @@ def _entries(language: str) -> Iterator[tuple[str, int]]:
     if language == "en":
         for line in (files("vaderSentiment") / "vader_lexicon.txt").read_text("utf-8").splitlines():
             word, valence, *_ = line.split("\t")
-            if word.isalpha() and len(word) > 2 and abs(float(valence)) >= 1:
+            # Its plurals and stretched words would pass their valence to others: "nuts" to "nut".
+            if (
+                word.isalpha()
+                and len(word) > 2
+                and abs(float(valence)) >= 1
+                and read_word(word, "en").base == word
+            ):
                 yield word, round(float(valence) * VADER_WEIGHT * TENTHS)
 
 

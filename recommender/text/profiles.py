@@ -164,7 +164,7 @@ class VenueProfiles:
 def forget_reviews(folder: Path, review_ids: Collection[str] | pl.Series) -> int:
     """Stops the profiles saved in a folder from naming these reviews, and returns how many they named."""
     quoted = pl.read_parquet(folder / QUOTED_FILE, glob=False)
-    named = pl.col("review_id").is_in(pl.Series(values=review_ids, dtype=pl.String).implode())
+    named = pl.col("review_id").is_in(pl.Series(values=list(review_ids), dtype=pl.String).implode())
     count = len(quoted.filter(named))
     if count:
         draft = folder / f"{QUOTED_FILE}.draft"

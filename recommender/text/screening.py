@@ -9,6 +9,7 @@ from recommender.text.expressions import Expressions
 from recommender.text.opinions import Opinions, read_opinions
 from recommender.text.tokens import Mask, in_batches, tokenise
 from recommender.text.wordlists import read_lists
+from recommender.text.words import Role
 
 
 def _hazards(language: str) -> list[tuple[str, int]]:
@@ -31,4 +32,6 @@ def screen(texts: Iterable[str | None]) -> pl.DataFrame:
 def _reports_hazard(opinions: Opinions) -> Mask:
     found = _HAZARDS.find(opinions.tokens)
     at = found.start[found.label > 0]
-    return opinions.tokens.sum_by_text(at[~opinions.negated[at] & ~opinions.doubted[at]]) > 0
+    # The lexicon may have taken the negator into a phrase of its own, as in "never got".
+    denied = opinions.negated[at] | (opinions.tokens.role[at - 1] == Role.NEGATOR)
+    return opinions.tokens.sum_by_text(at[~denied & ~opinions.doubted[at]]) > 0

@@ -15,7 +15,8 @@ _FORM = re.compile(
     rf"[0-9]+[.,:][0-9]+|{_LETTER}+(?:'{_LETTER}+)*|[:;]-?[()]|<3|(?<!\w)-|[^\s\ufe0f\u200b-\u200f-]|\n"
 )
 _ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]+")
-_HAN_RUN = re.compile(r"[\u3400-\u9fff]{2,}")
+# Chinese is segmented into words. Japanese hiragana, which write the particles, stand one by one.
+_UNSPACED = re.compile(r"[\u3400-\u9fff]+|[\u3041-\u3096]")
 # The segmenter joins negators and adverbs of degree to the next word, where they would be lost.
 _CHINESE_MODIFIER = re.compile(r"(?<!\S)(不(?![错过少但仅管然])|没(?!有)|[很太挺]|超(?![级值时过市]))(?=\S)")
 _STRETCHED = re.compile(r"([^\W\d\u3400-\u9fff])\1{2,}")
@@ -29,7 +30,7 @@ def forms_of(text: str) -> list[str]:
     text = html.unescape(text).replace("`", "'")
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.replace("’", "'").replace("´", "'"))
-        text = _HAN_RUN.sub(_segmented, text)
+        text = _UNSPACED.sub(_segmented, text)
     if "://" in text or "www." in text:
         text = _ADDRESS.sub(" ", text)
     return _FORM.findall(text.lower() + END_OF_TEXT)

@@ -28,7 +28,7 @@ class Neighbourhood:
         words = _common_words(language, batches)
         rows = vectors.rows(np.array([word.term for word in words], np.uint32))
         self._words = [word for word, row in zip(words, rows, strict=True) if row >= 0]
-        if len(self._words) <= 10 * NEAREST:
+        if len(self._words) <= 4 * NEAREST:
             self._words = []
         points = vectors.vectors[rows[rows >= 0]][: len(self._words)]
         self._nearest = np.zeros((len(points), NEAREST), np.intp)

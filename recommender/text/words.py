@@ -36,9 +36,10 @@ class Word(NamedTuple):
     form: str
     language: str
     stem: str
+    base: str  # what word lists match
     role: Role
     term: int  # a hash of the stem that is the same in every process
-    key: int  # what word lists match; a hash that is never saved
+    key: int  # a hash of the language and the base, which is never saved
 
 
 # Light stemming after Larkey, Ballesteros and Connell's light10; three letters always remain.
@@ -60,7 +61,7 @@ def read_word(form: str, text_language: str) -> Word:
     stem = _stem(plain, language) if role in (Role.CONTENT, Role.STOP) else plain
     # English stems join too much for word lists: "awful" with "aw", "manager" with "managed".
     base = _singular(plain) if language == "en" else stem
-    return Word(form, language, stem, role, term_of(stem), hash((language, base)) % 2**64)
+    return Word(form, language, stem, base, role, term_of(stem), hash((language, base)) % 2**64)
 
 
 def term_of(stem: str) -> int:

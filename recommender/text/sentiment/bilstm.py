@@ -107,14 +107,16 @@ def build_network(embedding: Floats) -> Any:
     network = keras.Sequential(
         [
             keras.Input((None,), dtype="int32"),
-            keras.layers.Embedding(*embedding.shape, weights=[embedding], mask_zero=True),
+            keras.layers.Embedding(*embedding.shape, weights=[embedding]),
             keras.layers.SpatialDropout1D(0.2),
             keras.layers.Bidirectional(keras.layers.LSTM(UNITS, return_sequences=True)),
             keras.layers.GlobalAveragePooling1D(),
             keras.layers.Dense(1, use_bias=False),
         ]
     )
-    network.compile(keras.optimizers.Adam(0.005), keras.losses.BinaryCrossentropy(from_logits=True))
+    network.compile(
+        keras.optimizers.Adam(0.005), keras.losses.BinaryCrossentropy(from_logits=True), jit_compile=False
+    )
     return network
 
 
@@ -126,10 +128,16 @@ def _first_embedding(terms: NDArray[np.uint32], vectors: WordVectors) -> Floats:
 
 
 def _train_epoch(network: Any, rows: NDArray[np.int32], positive: Mask, random: np.random.Generator) -> None:
-    """Texts of like length share a batch, so that little time goes to padding."""
+    """Texts of like length share a batch and are cut to its shortest, so the network never sees padding."""
+    import tensorflow as tf
+
     lengths = np.count_nonzero(rows, axis=1)
-    order = np.argsort(lengths + random.uniform(0, 8, len(rows)))
+    order = np.argsort(lengths + random.random(len(rows)))
     parts = np.array_split(order, min(len(rows), max(len(rows) // BATCH, LEAST_STEPS)))
-    for number in random.permutation(len(parts)):
-        part = parts[number]
-        network.train_on_batch(rows[part, : lengths[part].max()], positive[part, None].astype(np.float32))
+    shuffled = (parts[number] for number in random.permutation(len(parts)))
+    lessons = [(rows[part, : lengths[part[0]]], positive[part, None]) for part in shuffled]
+    shapes = tf.TensorSpec((None, None), tf.int32), tf.TensorSpec((None, 1), tf.float32)
+    batches = tf.data.Dataset.from_generator(lambda: lessons, output_signature=shapes)
+    network.fit(
+        batches.apply(tf.data.experimental.assert_cardinality(len(lessons))), shuffle=False, verbose=0
+    )

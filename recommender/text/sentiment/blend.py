@@ -16,7 +16,8 @@ from recommender.text.tokens import Floats, Mask
 from recommender.text.vectors import WordVectors
 
 LEAST_OF_EACH = 10  # positive and negative texts, to learn anything in a language
-UNTRAINED = {"lexicon": 1.0, "transformer": 1.0}  # the weights where there are no stars to set them
+# The weights where there are no stars to set them. A transformer's logits run twice as wide as the lexicon's.
+UNTRAINED = {"lexicon": 1.0, "transformer": 0.5}
 PULL = 2.0  # how hard the weights are held to those, as the precision of a normal prior
 TRANSFORMER_TRIALS = 600  # texts on which the slow transformer is validated
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from recommender.text.sentiment.encoder import Encoder
+from recommender.text.sentiment.encoder import ROBERTAS, Encoder
 from recommender.text.sentiment.scorer import Batch, SentimentScorer
 from recommender.text.tokens import Floats
 from venuedata.errors import UserError
@@ -33,7 +33,7 @@ class Transformer(SentimentScorer):
         readable = [row for row, code in enumerate(languages) if code in (self.languages or [code]) and code]
         by_length: dict[int, list[tuple[int, list[int]]]] = {}  # equal lengths need no padding
         for row in readable:
-            pieces = self._tokenizer.encode(batch.texts[row]).ids
+            pieces = self._pieces(batch.texts[row])
             by_length.setdefault(len(pieces), []).append((row, pieces))
         scores = np.zeros(len(languages), np.float32)
         progress = Progress("texts read by the transformer", len(readable))
@@ -65,22 +65,31 @@ class Transformer(SentimentScorer):
     def _encoder(self) -> Encoder:
         return Encoder(self._folder / "model.safetensors", self._config)
 
+    def _pieces(self, text: str) -> list[int]:
+        """The text's word pieces between the marks of its start and end."""
+        tokenizer, first, last = self._tokenizer
+        room = min(LONGEST, self._config["max_position_embeddings"] - 2) - 2
+        return [first, *tokenizer.encode(text, add_special_tokens=False, padding=None).ids[:room], last]
+
     @cached_property
-    def _tokenizer(self) -> Any:
+    def _tokenizer(self) -> tuple[Any, int, int]:
         folder = self._folder
-        from tokenizers import BertWordPieceTokenizer, Tokenizer
+        from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
         if (folder / "tokenizer.json").exists():
-            tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
         else:
             settings = folder / "tokenizer_config.json"
-            lowercase = (
-                json.loads(settings.read_bytes()).get("do_lower_case", True) if settings.exists() else True
-            )
-            tokenizer = BertWordPieceTokenizer(str(folder / "vocab.txt"), lowercase=lowercase)
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(min(LONGEST, self._config["max_position_embeddings"] - 2))
-        return tokenizer
+            lowercase = not settings.exists() or json.loads(settings.read_bytes()).get("do_lower_case", True)
+            tokenizer = Tokenizer(models.WordPiece(folder / "vocab.txt"))
+            tokenizer.normalizer = normalizers.BertNormalizer(lowercase=lowercase)
+            tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+        compiled = tokenizer.compile()
+        marks = ("<s>", "</s>") if self._config.get("model_type") in ROBERTAS else ("[CLS]", "[SEP]")
+        first, last = map(compiled.token_to_id, marks)
+        if first is None or last is None:
+            raise UserError(f"The vocabulary of the transformer {self.name} lacks {' or '.join(marks)}.")
+        return compiled, first, last
 
     @cached_property
     def _valences(self) -> Floats:
