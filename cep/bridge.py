@@ -17,7 +17,13 @@ from venuedata.errors import UserError
 from venuedata.progress import Progress
 
 BATCH_ROWS = 50_000
-TYPES = {"STRING": pl.String, "LONG": pl.Int64, "INT": pl.Int32, "DOUBLE": pl.Float64, "BOOL": pl.Boolean}
+TYPES: dict[str, Any] = {
+    "STRING": pl.String,
+    "LONG": pl.Int64,
+    "INT": pl.Int32,
+    "DOUBLE": pl.Float64,
+    "BOOL": pl.Boolean,
+}
 
 _CALLBACKS = "io.siddhi.pythonapi.proxy.core.stream.output.callback.stream_callback"
 _PRIMITIVES: dict[Any, Any] = {

@@ -8,6 +8,7 @@ verdicts and late events all end as a replay of everything would, and none needs
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from typing import Any
 
 import polars as pl
 
@@ -119,7 +120,9 @@ def _compare(
 
 
 def _fire(rule: Rule, rows: pl.DataFrame, zone: str) -> Firings | None:
-    types = {name: bridge.TYPES[kind] for name, kind in rule.fields.items() if kind != "STRING"}
+    types: dict[Any, Any] = {
+        name: bridge.TYPES[kind] for name, kind in rule.fields.items() if kind != "STRING"
+    }
     sent = rows.select(list({"time": None} | rule.fields)).cast(types).with_columns(pl.col("time") * 1000)
     fired = bridge.run(rule.source, rule.stream, sent, OUTPUT, f"Rule {rule.name}")
     triggers = rows.select("event_id", "subject", "from_day", row=pl.int_range(pl.len()), row_time="time")

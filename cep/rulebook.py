@@ -111,7 +111,10 @@ def _compiled_rule(name: str, source: str) -> Rule:
             raise CompileError(f"{field} of {stream} {fault}", _line_of(source, rf"\b{field}\s+{kind}\b"))
     _check_output(source, streams)
     try:
-        return Rule(name, source, stream, fields, **_annotation(streams[stream], fields))
+        rule = Rule(name, source, stream, fields, **_annotation(streams[stream], fields))
+        if rule.discounts and stream == "Silences":
+            raise ValueError("discounts needs events to flag, and a silence has none")
+        return rule
     except ValueError as error:
         raise CompileError(f"in @rule, {error}", _line_of(source, r"@\s*rule")) from None
 

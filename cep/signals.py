@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 
 from cep.rulebook import Rule
-from cep.timeline import Timeline, groups_of
+from cep.timeline import Integers, Timeline, groups_of
 from venuedata.tables import SIGNALS, Columns, frame
 
 FOUND: Columns = {
@@ -40,21 +40,24 @@ class Firings:
     """
 
     def __init__(self, rule: Rule, rows: pl.DataFrame, fired: pl.DataFrame, at: pl.DataFrame) -> None:
-        self.rule, self.fired, self.at = rule, fired, at
+        self.rule, self.fired = rule, fired
+        self.at = at.with_columns(
+            about=_about(rule, fired, at["subject"], rows["venue_id"].gather(at["row"]))
+        )
         shared = [name for name, kind in rule.fields.items() if name in fired.columns and kind != "DOUBLE"]
         shared = [name for name in shared if name not in ("event_id", "time", rule.subject)]
         both = [rows.select("subject", *shared), at.select("subject").hstack(fired.select(shared))]
         groups = groups_of(pl.concat(part.cast(pl.String) for part in both), "subject", *shared)
-        timeline, groups = Timeline(groups[: rows.height], np.arange(rows.height)), groups[rows.height :]
+        timeline, self.groups = Timeline(groups[: rows.height], np.arange(rows.height)), groups[rows.height :]
         span = fired["span"].fill_null(0).to_numpy() // 1000 if "span" in fired.columns else 0
         trigger = at["row"].to_numpy().astype(np.int64)
         opening = np.searchsorted(rows["time"].to_numpy(), at["time"].to_numpy() - span, side="right")
-        self.starts = timeline.position(groups, np.minimum(opening, trigger))
-        self.ends = timeline.position(groups, trigger + 1)
+        self.starts = timeline.position(self.groups, np.minimum(opening, trigger))
+        self.ends = timeline.position(self.groups, trigger + 1)
         self.events = rows.select("event_id", "venue_id", "flagged_from")[timeline.order]
 
     def renewed(self) -> pl.DataFrame:
-        first_of_day = self.at.select(pl.struct("subject", "day").is_first_distinct()).to_series()
+        first_of_day = self.at.select(pl.struct("about", "day").is_first_distinct()).to_series()
         return self._signals(first_of_day.arg_true().to_list())
 
     def episodes(self, earlier: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -64,17 +67,7 @@ class Firings:
         known = earlier["signal_id"].replace_strict(ids, range(len(ids)), return_dtype=pl.Int64)
         owner = self.events["event_id"].replace_strict(earlier["event_id"], known, default=-1)
         owners = owner.cast(pl.Int64).to_numpy(writable=True)
-        since = np.full(len(owners), _NEVER)
-        openers: list[int] = []
-        for index, (start, end, time) in enumerate(zip(self.starts, self.ends, self.at["time"], strict=True)):
-            window = owners[start:end]
-            if len(new := np.flatnonzero(window < 0)):
-                if len(new) == len(window):
-                    openers.append(index)
-                window[new] = (
-                    len(ids) + len(openers) - 1 if len(new) == len(window) else window[window >= 0][-1]
-                )
-                since[start + new] = time
+        openers, since = self._claim(owners, len(ids))
         signals = self._signals(openers)
         flagged = np.flatnonzero(since < _NEVER)
         owner = pl.concat([ids, signals["signal_id"]]).gather(owners[flagged])
@@ -85,6 +78,29 @@ class Firings:
         }
         return signals, pl.DataFrame(flags)
 
+    def _claim(self, owners: Integers, count: int) -> tuple[list[int], Integers]:
+        """Gives events without an owner the number of a signal, of which there are `count` so far.
+
+        Returns the firings that open a signal, and when each event was claimed.
+        """
+        since, openers = np.full(len(owners), _NEVER), []
+        claimed: dict[int, tuple[int, int]] = {}
+        firings = zip(self.groups, self.starts, self.ends, self.at["time"], strict=True)
+        for index, (group, start, end, time) in enumerate(firings):
+            # Looking again at all of the group's last window would make a long campaign quadratic.
+            last_start, last_end = claimed.get(group, (start, start))
+            claimed[group] = start, end
+            start = max(start, last_end - 1) if last_start <= start else start
+            window = owners[start:end]
+            if len(new := np.flatnonzero(window < 0)):
+                if len(new) == len(window):
+                    openers.append(index)
+                    window[:] = count + len(openers) - 1
+                else:
+                    window[new] = window[window >= 0][-1]
+                since[start + new] = time
+        return openers, since
+
     def _signals(self, chosen: list[int]) -> pl.DataFrame:
         parts = (chosen[start : start + _BATCH] for start in range(0, len(chosen), _BATCH))
         return pl.concat([frame(FOUND), *(frame(FOUND, self._described(part)) for part in parts)])
@@ -93,8 +109,8 @@ class Firings:
         rule, ids = self.rule, self.events["event_id"]
         venues, flagged = self.events["venue_id"], self.events["flagged_from"].fill_null(_NEVER).to_numpy()
         selected = self.fired[chosen].with_columns(pl.col(pl.Float64).round(2)).iter_rows(named=True)
-        places = self.at[chosen].select("subject", "time", "day").iter_rows()
-        for index, figures, (subject, time, day) in zip(chosen, selected, places, strict=True):
+        places = self.at[chosen].select("subject", "about", "time", "day").iter_rows()
+        for index, figures, (subject, about, time, day) in zip(chosen, selected, places, strict=True):
             start, end = int(self.starts[index]), int(self.ends[index])
             trigger = figures.pop("event_id")
             listed = ids[max(start, end - LISTED_EVENTS) : end].to_list() or [trigger]
@@ -105,7 +121,7 @@ class Firings:
                 of_venue = venues[start]
             strength, summary = figures.pop("strength", 1), _sentence(rule, figures)
             yield {
-                "signal_id": f"{rule.name}-{_digest(subject)}-{_digest(opening)}",
+                "signal_id": f"{rule.name}-{_digest(about)}-{_digest(opening)}",
                 "rule": rule.name,
                 "time": time,
                 "venue_id": of_venue,
@@ -118,8 +134,19 @@ class Firings:
             }
 
 
+def _about(rule: Rule, fired: pl.DataFrame, subjects: pl.Series, venues: pl.Series) -> pl.Series:
+    """What tells one signal of a day from another: the subject, and any venue or user that the rule names."""
+    named = [
+        fired[name] for name in ("venue_id", "user_id") if name in fired.columns and name != rule.subject
+    ]
+    if not (named or rule.subject or "span" in fired.columns):
+        named = [venues]
+    parts = [pl.lit(part).cast(pl.String) for part in (subjects, *named)]
+    return pl.select(pl.concat_str(parts, separator=" ", ignore_nulls=True)).to_series()
+
+
 def story_of(signal_id: str) -> str:
-    """The part of an id that all of a rule's signals about one subject share."""
+    """The part of an id that all of a rule's signals about one thing share."""
     return signal_id.rpartition("-")[0]
 
 

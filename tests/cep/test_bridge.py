@@ -32,7 +32,8 @@ def test_values_cross_unchanged(rows):
 
 def test_patterns_follow_the_events_time_across_batches(monkeypatch):
     monkeypatch.setattr(bridge, "BATCH_ROWS", 3)
-    rule = "define stream Sent (time long); from every a=Sent -> b=Sent within 1 hour select b.time insert into Out;"
+    rule = """define stream Sent (time long);
+    from every a=Sent -> b=Sent within 1 hour select b.time insert into Out;"""
     minutes = pl.DataFrame({"time": [0, 100, 200, 230, 400]}) * 60_000
     assert bridge.run(rule, "Sent", minutes, "Out")["time"].to_list() == [230 * 60_000]
 
@@ -47,7 +48,7 @@ def test_an_event_that_siddhi_rejects_is_an_error_of_that_run_alone():
 def test_java_prints_nothing_leaves_the_stack_alone_and_lets_the_process_end():
     program = (
         "import numpy as np, polars as pl; from cep.bridge import run;"
-        "run('define stream A (time long); from A select time insert into B;', 'A', pl.select(time=2**40), 'B');"
+        "run('define stream A (time long); from A insert into B;', 'A', pl.select(time=2**40), 'B');"
         "np.linalg.solve(np.eye(600), np.eye(600))"
     )
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=300)

@@ -74,6 +74,17 @@ def test_every_offered_field_can_be_read(read, stream):
     assert all(json.loads(evidence)["events"] for evidence in revision.signals["evidence"])
 
 
+@pytest.mark.parametrize("selected", ["event_id", "event_id, venue_id, 1 day as span"])
+def test_a_rule_without_a_subject_still_tells_venues_apart(read, selected):
+    rule = read(
+        "define stream Reviews (event_id string, venue_id string);"
+        f"from Reviews select {selected} insert into Signals;"
+    )
+    events = [review(0.1, "a"), review(0.2, "b", "deli"), review(0.3, "c")]
+    (revision,) = replay([rule], streams(events), frame(VERDICTS), {})
+    assert revision.signals["venue_id"].to_list() == ["cafe", "deli"]
+
+
 def test_a_timer_runs_on_the_events_time(read):
     rule = read(
         """define stream Reviews (event_id string, venue_id string, rating double);

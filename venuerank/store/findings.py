@@ -69,6 +69,7 @@ def list_signals(
     renewed = sa.exists().where(
         later.c.rule == signals.c.rule,
         later.c.subject == signals.c.subject,
+        *(later.c[name].is_not_distinct_from(signals.c[name]) for name in ("venue_id", "user_id")),
         later.c.time.between(signals.c.time + 1, signals.c.time + RENEWAL_SECONDS),
         standing(until, later),
     )
