@@ -13,6 +13,7 @@ from crawler.limits import PAGE_BYTES, SITEMAP_BYTES, Gone, Skipped, check_size
 from crawler.pages import Leads, PageState
 from crawler.reading.findings import Findings
 from crawler.reading.page import PageReader
+from crawler.reading.sharing import SharedReader
 from crawler.sitemaps import is_sitemap, read_sitemap
 
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
@@ -39,7 +40,7 @@ def recalled(link: Link, state: PageState) -> Visit:
 @dataclass(frozen=True)
 class Visitor:
     hosts: Hosts
-    reader: PageReader
+    reader: PageReader | SharedReader
     reading: str  # names the settings that pages are read under
 
     def visit(self, link: Link, before: PageState | None, sitemap_date: str | None) -> Visit:
@@ -83,12 +84,13 @@ class Visitor:
             return None, read_sitemap(url, answer.body, scope)
         check_size(answer.body, PAGE_BYTES)
         try:
-            return self.reader.read(url, answer.body, answer.headers.get("Content-Type"))
+            findings, leads = self.reader.read(url, answer.body, answer.headers.get("Content-Type"))
         except Skipped:
             raise
         except Exception as error:  # a page that trips a parser would otherwise end every crawl at that page
             log.warning("%s could not be read: %r", url, error)
             raise Skipped("unreadable page", type(error).__name__) from error
+        return findings, scope.narrowed(leads)
 
 
 def _validator(answer: Answer, name: str) -> str | None:

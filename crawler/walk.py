@@ -18,7 +18,8 @@ from crawler.sitemaps import vouches_for
 from crawler.visits import Visit, Visitor, recalled
 from venuedata.times import HOUR
 
-PAGES_IN_HAND = 3  # for each host: while one is asked for, others are read
+THREADS = 4  # for each host: while one page is asked for, others are read
+MOST_AHEAD = 100  # pages
 FRESH_SECONDS = 20 * HOUR  # a round that takes days checks its older pages again, with half of each run
 
 
@@ -52,25 +53,32 @@ class Walk:
         """Each host's visits come in the order of its links, so that a site is walked alike every time."""
         hosts = self._visitor.hosts
         in_hand: dict[str, deque[Future[Visit]]] = {host: deque() for host in sorted(hosts.scope.hosts)}
-        with ThreadPoolExecutor(PAGES_IN_HAND * len(in_hand), "crawl") as pool:
-            try:
-                while True:
-                    for host, futures in in_hand.items():
-                        while len(futures) < PAGES_IN_HAND and (link := self._frontier.take(host)):
-                            if future := self._begin(link, pool):
-                                futures.append(future)
-                    if not (busy := [futures for futures in in_hand.values() if futures]):
-                        return
-                    if len(busy) > 1:
-                        wait([futures[0] for futures in busy], return_when=FIRST_COMPLETED)
-                        busy = [futures for futures in busy if futures[0].done()]
-                    for futures in busy:
-                        visit = futures.popleft().result()
-                        if hosts.interrupt.is_set():
-                            raise KeyboardInterrupt
-                        yield self._finish(visit)
-            finally:
-                hosts.stop()
+        pools = {host: ThreadPoolExecutor(THREADS, f"crawl {host}") for host in in_hand}
+        try:
+            while True:
+                for host, futures in in_hand.items():
+                    self._fill(host, futures, pools[host])
+                if not (busy := [futures for futures in in_hand.values() if futures]):
+                    return
+                if len(busy) > 1:
+                    wait([futures[0] for futures in busy], return_when=FIRST_COMPLETED)
+                    busy = [futures for futures in busy if futures[0].done()]
+                for futures in busy:
+                    visit = futures.popleft().result()
+                    if hosts.interrupt.is_set():
+                        raise KeyboardInterrupt
+                    yield self._finish(visit)
+        finally:
+            hosts.stop()
+            for pool in pools.values():
+                pool.shutdown(cancel_futures=True)
+
+    def _fill(self, host: str, futures: deque[Future[Visit]], pool: ThreadPoolExecutor) -> None:
+        # A long crawl without a delay runs further ahead, so that it goes on while a batch is stored.
+        ahead = 0 if self._visitor.hosts.is_paced(host) else min(self._requests // 10, MOST_AHEAD)
+        while len(futures) < THREADS + ahead and (link := self._frontier.take(host)):
+            if future := self._begin(link, pool):
+                futures.append(future)
 
     def _starts(self, site: Site) -> Iterator[Link]:
         for address in site.starts:

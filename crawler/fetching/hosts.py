@@ -63,6 +63,9 @@ class Hosts:
             return []
         return [sitemap for sitemap in named if sitemap and self.scope.admits(sitemap, continuation=True)]
 
+    def is_paced(self, host: str) -> bool:
+        return self._pacers[host].delay > 0
+
     def stop(self) -> None:
         """Ends all waiting."""
         self._stopped = True

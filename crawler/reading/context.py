@@ -23,7 +23,7 @@ class Context:
     graph: Graph
     language: str | None
     now: datetime
-    owns: Callable[[str], bool]  # whether an address is on the source's hosts
+    hosts: frozenset[str]  # the source's
     pseudonym: Callable[[str], str]
     skipped: Counter[str]
     day_first: bool | None = None

@@ -5,15 +5,12 @@ from selectolax.lexbor import LexborHTMLParser
 from crawler.addresses import origin_of, resolve, unpaged
 from crawler.pages import Leads
 from crawler.reading.text import tidy
-from crawler.scope import Scope
 
 
 class LinkReader:
     """Menus and footers recur on every page, so each link is looked into once."""
 
-    def __init__(self, scope: Scope, *, only_paging: bool) -> None:
-        self.scope = scope
-        self._only_paging = only_paging
+    def __init__(self) -> None:
         self._links: dict[str, dict[str, str]] = {}  # by origin and reference
         self._lists: dict[str, str] = {}  # the list that each link is a page of
         self._profiles: set[str] = set()
@@ -28,9 +25,8 @@ class LinkReader:
             if link == url or link in people or link in self._profiles:
                 continue
             if self._lists[link] == this_list or (relation and "next" in relation.lower()):
-                if self.scope.admits(link, continuation=True):
-                    leads.paging.append(link)
-            elif not self._only_paging and "nofollow" not in relation and self.scope.admits(link):
+                leads.paging.append(link)
+            elif "nofollow" not in relation:
                 leads.links.append(link)
         return leads
 
@@ -57,3 +53,7 @@ class LinkReader:
             relations[link] = relations.get(link) or given.get("rel") or ""
         known |= new
         return relations
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        """Another process starts afresh: this one's threads may be adding links as it is copied."""
+        return LinkReader, ()

@@ -3,7 +3,7 @@
 import zlib
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -29,7 +29,8 @@ class PageReader:
     zone: str  # whose "yesterday" is meant
     recipe: Recipe | None = None
     language: str | None = None
-    links: LinkReader | None = None
+    hosts: frozenset[str] = frozenset()  # the source's, besides the page's own
+    links: LinkReader = field(default_factory=LinkReader)
 
     def read(self, url: str, body: bytes, content_type: str | None = None) -> tuple[Findings, Leads]:
         """`url` is empty for a file."""
@@ -39,7 +40,7 @@ class PageReader:
         context = self._context(url, tree)
         venues = find_venues(self._recipe_items(html), context)
         findings = Findings(context.url, venues, context.skipped)
-        leads = self.links.read(tree, url, context.base, context.people) if self.links else Leads()
+        leads = self.links.read(tree, url, context.base, context.people)
         leads.records = _checksums(findings)
         return findings, leads
 
@@ -51,14 +52,13 @@ class PageReader:
             skipped["markup nested too deeply"] += 1
         base = _linked(tree, "base[href]", url) or url
         canonical = _linked(tree, 'link[rel~="canonical" i][href]', base)
-        home = host_of(url or canonical or "")
-        owns = self.links.scope.owns if self.links else lambda link: host_of(link) == home
+        hosts = self.hosts | {host_of(url or canonical or "")}
         # Some templates name the home page as every page's canonical address.
-        if canonical and owns(canonical) and path_of(canonical) != "/":
+        if canonical and host_of(canonical) in hosts and path_of(canonical) != "/":
             url = canonical
         language = self.language or (tree.root.attributes.get("lang") if tree.root else None)
         now = datetime.now(ZoneInfo(self.zone))
-        return Context(url, base or url, graph, language, now, owns, self.pseudonym, skipped)
+        return Context(url, base or url, graph, language, now, hosts, self.pseudonym, skipped)
 
     def _recipe_items(self, html: str) -> list[Item]:
         if self.recipe is None:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from crawler.addresses import path_of
+from crawler.addresses import host_of, path_of
 from crawler.reading.context import Context, decimal_of, reference_of
 from crawler.reading.findings import FoundVenue
 from crawler.reading.items import Item, listed, term, text_of, types_of
@@ -49,7 +49,9 @@ def _key(item: Item) -> str | None:
 def _own_page(item: Item, context: Context) -> str | None:
     """The home page does not count: on a chain's own site, every branch names it."""
     links = (context.link(item.get(name)) for name in ("url", "@id", "mainEntityOfPage"))
-    return next((link for link in links if link and context.owns(link) and path_of(link) != "/"), None)
+    return next(
+        (link for link in links if link and host_of(link) in context.hosts and path_of(link) != "/"), None
+    )
 
 
 def _address(parts: dict[str, str | None]) -> str | None:

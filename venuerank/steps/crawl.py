@@ -4,7 +4,8 @@ import logging
 import threading
 import time
 from collections import Counter
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
@@ -19,9 +20,9 @@ from crawler.health import Checkup
 from crawler.identity.records import identify
 from crawler.identity.venues import VenueDirectory, digest
 from crawler.options import Site
-from crawler.reading.links import LinkReader
 from crawler.reading.page import PageReader
 from crawler.reading.reviews import reviewer_key
+from crawler.reading.sharing import SharedReader
 from crawler.visits import Visit, Visitor
 from crawler.walk import Walk
 from venuedata.errors import UserError
@@ -54,8 +55,8 @@ def crawl_site(
     if not workspace.settings.crawl.contact and not is_own:
         log.info("%s: set contact under [crawl], so that the site's owner can reach you", site.name)
     hosts = Hosts(site, workspace.settings.crawl, workspace.folder("hosts"), interrupt=interrupt)
-    with closing(hosts), workspace.lock(f"crawl-{site.name}"):
-        return _Crawling(workspace, site, hosts).run(accept)
+    with closing(hosts), workspace.lock(f"crawl-{site.name}"), _visitor(workspace, site, hosts) as visitor:
+        return _Crawling(workspace, site, visitor).run(accept)
 
 
 def crawled_user_id(connection: sa.Connection, source: str, name_or_profile: str) -> str:
@@ -63,31 +64,30 @@ def crawled_user_id(connection: sa.Connection, source: str, name_or_profile: str
     return reviewer_id(hash_key(connection), source, reviewer_key(name_or_profile))
 
 
+@contextmanager
+def _visitor(workspace: Workspace, site: Site, hosts: Hosts) -> Iterator[Visitor]:
+    with workspace.store.reading() as connection:
+        pseudonym = partial(reviewer_id, hash_key(connection), site.name)
+    scope = hosts.scope
+    reader = PageReader(pseudonym, workspace.settings.zone, site.recipe, site.language, scope.hosts)
+    settings = site.model_dump_json(include={"recipe", "language", "follow", "ignore"}, exclude_defaults=True)
+    reading = digest(version("venuerank"), settings, sorted(scope.hosts), scope.only_paging)
+    with closing(SharedReader(reader)) as shared:
+        yield Visitor(hosts, reader if all(map(hosts.is_paced, scope.hosts)) else shared, reading)
+
+
 class _Crawling:
-    def __init__(self, workspace: Workspace, site: Site, hosts: Hosts) -> None:
+    def __init__(self, workspace: Workspace, site: Site, visitor: Visitor) -> None:
         self._store = workspace.store
         self._source = site.name
-        settings = workspace.settings
-        read_by = site.model_dump_json(
-            include={"recipe", "language", "follow", "ignore"}, exclude_defaults=True
-        )
-        plan = digest(site.starts, site.follow, site.ignore, site.hosts)
+        zone, plan = workspace.settings.zone, digest(site.starts, site.follow, site.ignore, site.hosts)
         with self._store.writing() as connection:
             self._crawl = crawls.begin_crawl(connection, site.name, plan, time.time())
-            self._load = Load(
-                connection, "crawl", zone=settings.zone, source=site.name, origin=site.starts[0]
-            )
+            self._load = Load(connection, "crawl", zone=zone, source=site.name, origin=site.starts[0])
         with self._store.reading() as connection:
-            pseudonym = partial(reviewer_id, hash_key(connection), site.name)
             states = crawls.read_pages(connection, site.name)
             self._venues = VenueDirectory(site.name, sightings.read_marks(connection, site.name))
-        only_paging = not site.urls and not site.follow  # the sitemap lists the rest
-        links = LinkReader(hosts.scope, only_paging=only_paging)
-        reader = PageReader(pseudonym, settings.zone, site.recipe, site.language, links)
-        reading = digest(version("venuerank"), read_by, sorted(hosts.scope.hosts), only_paging)
-        self._walk = Walk(
-            site, settings.crawl, Visitor(hosts, reader, reading), states, self._crawl.round_started
-        )
+        self._walk = Walk(site, workspace.settings.crawl, visitor, states, self._crawl.round_started)
         self._checkup = Checkup()
         self._counts = Counter(pages=0, unchanged=0)
         self._skipped: Counter[str] = Counter()

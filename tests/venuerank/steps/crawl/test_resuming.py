@@ -67,8 +67,8 @@ def test_a_round_that_takes_days_still_checks_its_first_pages(serve, crawl, work
 
 def test_a_killed_crawl_goes_on_where_it_stopped(serve, workspace, venuerank):
     site = serve(town(8))
-    reached, released, page = threading.Event(), threading.Event(), site.pages["/v/6"]
-    site.pages["/v/6"] = lambda _: (reached.set(), released.wait(60), page)[2]
+    reached, released, page = threading.Event(), threading.Event(), site.pages["/v/7"]
+    site.pages["/v/7"] = lambda _: (reached.set(), released.wait(60), page)[2]
     command = [sys.executable, "-m", "venuerank", "crawl", site.url, "--delay", "0.25"]
     with subprocess.Popen(command) as process:
         assert reached.wait(60)
