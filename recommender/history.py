@@ -23,7 +23,7 @@ NO_KIND = 0
 class History:
     """A venue's number is its row in `venues`, and a user's number is their place in `user_ids`."""
 
-    venues: pl.DataFrame
+    venues: pl.DataFrame  # the snapshot's, and `unstored_site_rating(_count)` for the ratings that it lacks
     user_ids: pl.Series  # null where a user has been erased
     visits: Visits
     signals: pl.DataFrame  # rule, time, venue (its number), strength
@@ -34,8 +34,9 @@ class History:
         user_ids = users_of(snapshot) if user_ids is None else user_ids
         numbered = snapshot.venues.select("venue_id").with_row_index("venue")
         signals = snapshot.signals.join(numbered, on="venue_id", maintain_order="left")
+        unstored = aggregates_without(snapshot.venues, snapshot.reviews)
         return cls(
-            snapshot.venues,
+            snapshot.venues.with_columns(unstored.select(pl.all().name.prefix("unstored_"))),
             user_ids,
             read_visits(snapshot, user_ids),
             signals.select("rule", "time", "venue", "strength"),
@@ -141,6 +142,19 @@ class History:
 
 def users_of(snapshot: Snapshot) -> pl.Series:
     return pl.concat([snapshot.checkins["user_id"], snapshot.reviews["user_id"]]).drop_nulls().unique().sort()
+
+
+def aggregates_without(venues: pl.DataFrame, reviews: pl.DataFrame) -> pl.DataFrame:
+    """Each venue's `site_rating` and `site_rating_count` as they would be without these reviews."""
+    given = (
+        reviews.drop_nulls("rating").group_by("venue_id").agg(given=pl.len(), stars=pl.col("rating").sum())
+    )
+    rating, count = pl.col("site_rating"), pl.col("site_rating_count")
+    left = (count - pl.col("given").fill_null(0)).clip(0)
+    mean = ((rating * count - pl.col("stars")) / left).clip(1, 5)
+    return venues.join(given, on="venue_id", how="left", maintain_order="left").select(
+        site_rating=pl.when(left > 0).then(mean).fill_null(rating), site_rating_count=left
+    )
 
 
 def point_at(lat: Floats | float, lon: Floats | float) -> Floats:

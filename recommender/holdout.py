@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from recommender.history import aggregates_without
 from venuedata.snapshot import Snapshot
 
 LOTTERY_SIZE = 2**31 - 1  # a prime
@@ -15,6 +16,7 @@ def cut(snapshot: Snapshot, share: float) -> tuple[Snapshot, Snapshot]:
 
     Where most events are undated, or of one moment, the later ones are all the events of some pairs of
     user and venue. A pair's side depends on its ids alone, so it stays the same as the data grows.
+    Sites' aggregate ratings would give the later reviews away, so those are taken out of them.
     """
     moment = cut_time(snapshot, share)
     signals = snapshot.signals
@@ -26,7 +28,7 @@ def cut(snapshot: Snapshot, share: float) -> tuple[Snapshot, Snapshot]:
         held, signals = (pl.col("time") >= moment).fill_null(False), signals.filter(pl.col("time") < moment)
     later = replace(snapshot, reviews=snapshot.reviews.filter(held), checkins=snapshot.checkins.filter(held))
     earlier = Snapshot(
-        _before_ratings(snapshot.venues, later.reviews),
+        snapshot.venues.with_columns(aggregates_without(snapshot.venues, later.reviews)),
         snapshot.reviews.filter(~held),
         snapshot.checkins.filter(~held),
         signals,
@@ -55,16 +57,3 @@ def lottery(column: str) -> pl.Expr:
         return ids.replace_strict(distinct, numbers, default=None, return_dtype=pl.Int64)
 
     return pl.col(column).map_batches(draw, pl.Int64)
-
-
-def _before_ratings(venues: pl.DataFrame, later: pl.DataFrame) -> pl.DataFrame:
-    """A site's aggregate includes the held-out ratings and would give them away, so they are taken out."""
-    held = later.drop_nulls("rating").group_by("venue_id").agg(held=pl.len(), stars=pl.col("rating").sum())
-    rating, count = pl.col("site_rating"), pl.col("site_rating_count")
-    left = (count - pl.col("held").fill_null(0)).clip(0)
-    mean = ((rating * count - pl.col("stars")) / left).clip(1, 5)
-    return (
-        venues.join(held, on="venue_id", how="left", maintain_order="left")
-        .with_columns(site_rating=pl.when(left > 0).then(mean).fill_null(rating), site_rating_count=left)
-        .drop("held", "stars")
-    )

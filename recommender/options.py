@@ -10,7 +10,7 @@ class TrainingOptions(Options):
 
     epochs: int = Field(20, ge=0)
     """The most passes that the LSTM makes over the visits; it stops sooner by itself. 0 leaves it out."""
-    examples: int = Field(24_000, ge=100)
-    """The most held-out queries that the blend learns from and the gate judges by."""
+    examples: int = Field(12_000, ge=100)
+    """The most held-out queries of each kind that the blend learns from and the gate judges by."""
     refit_days: int = Field(7, ge=0)
     """A run builds on an earlier release's LSTM and blend until they are this many days old."""

@@ -21,7 +21,7 @@ from recommender.visits import Floats, read_visits
 from venuedata.snapshot import Snapshot
 
 HELD_SHARE = 0.2
-OBJECTIVE_EXAMPLES = 2000
+OBJECTIVE_EXAMPLES = 1500
 
 
 def lesson_from(snapshot: Snapshot, text_model: TextModel, options: TrainingOptions) -> Lesson:
@@ -39,7 +39,7 @@ class Rehearsal:
     @classmethod
     def of(cls, snapshot: Snapshot, text_model: TextModel, options: TrainingOptions) -> Self:
         known = sum(events["user_id"].count() for events in (snapshot.reviews, snapshot.checkins))
-        share = min(HELD_SHARE, 2 * options.examples / max(known, 1))
+        share = min(HELD_SHARE, 3 * options.examples / max(known, 1))
         earlier, later = cut(snapshot, share)
         user_ids = users_of(snapshot)
         history = History.of(earlier, user_ids)

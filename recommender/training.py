@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from recommender.blending.blend import Blend, Errand
 from recommender.blending.boosting import learn_forest
 from recommender.blending.examples import Example
-from recommender.blending.weighing import learn_weights
+from recommender.blending.weighing import Contests, learn_weights
 from recommender.gate import refusal
 from recommender.history import History
 from recommender.model import Model, blended
@@ -85,7 +85,8 @@ def learn_blends(scorers: Sequence[Scorer], rehearsal: Rehearsal) -> dict[Errand
     with threadpool_limits(1, "blas"):  # one query's products are too small to share out
         for errand in Errand:
             taught, checked = ([one for one in group if Errand.of(one.asked) is errand] for group in groups)
-            arrays = {"weights": learn_weights(errand, scorers, taught + checked)}
+            contests = Contests.of(scorers, taught + checked)
+            arrays = {"weights": learn_weights(errand, [scorer.name for scorer in scorers], contests)}
             if errand is not Errand.STRANGER:
                 arrays |= learn_forest(Blend(errand, scorers, arrays), taught, checked)
             blends[errand] = Blend(errand, scorers, arrays)

@@ -1,10 +1,12 @@
 """Held-out visits as queries, in all the shapes that real queries take."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from recommender.blending.blend import Errand
 from recommender.history import History
 from recommender.situation import Situation
 from recommender.visits import NOBODY, Mask, Numbers, Visits
@@ -12,7 +14,7 @@ from recommender.visits import NOBODY, Mask, Numbers, Visits
 # How often a query lacks each thing that the held-out visit could have supplied.
 NO_TIME, NO_PLACE, NO_RECENT, NO_RECENT_TIMES, NO_CATEGORY = 0.15, 0.15, 0.1, 0.5, 0.5
 STRANGER_SHARE = 0.04
-MOST_PER_USER = 0.01  # of all examples, so that a few heavy users do not set the blend for everyone
+MOST_PER_USER = 0.015  # of the examples, so that a few heavy users do not set the blend for everyone
 
 
 @dataclass(frozen=True)
@@ -34,19 +36,20 @@ class Example:
 
 
 def held_out_examples(history: History, later: Visits, *, dated: bool, most: int) -> list[Example]:
-    """In random order. `later` holds the visits after the history, in its numbers."""
+    """Up to `most` of each errand, in random order, from the visits after the history."""
     random = np.random.default_rng(0)
     later = later[later.user != NOBODY]
     if not dated:
         users = random.permutation(np.unique(later.user))[:most]
         return [example for user in users for example in _of_user(history, later, int(user))]
-    maker, examples = _Maker(history, later, random), list[Example]()
+    maker, examples, counts = _Maker(history, later, random), list[Example](), Counter[Errand]()
     per_user = np.bincount(later.user)[later.user]
     kept = later.liked & (random.random(len(later)) * per_user < max(MOST_PER_USER * most, 50))
     for row in random.permutation(np.flatnonzero(kept)):
-        examples.extend(maker.examples(int(row)))
-        if len(examples) >= most:
-            break
+        for example in maker.examples(int(row)):
+            if counts[errand := Errand.of(example.asked)] < most:
+                counts[errand] += 1
+                examples.append(example)
     return examples
 
 

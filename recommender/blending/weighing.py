@@ -1,6 +1,8 @@
 """Learns the simple blend: one weight for each scorer, by softmax regression."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -16,7 +18,7 @@ USUAL = {
     "popularity": 0.5,
     "habits": 0.6,
     "place": 0.5,
-    "nearness": 1.0,
+    "nearness": 1.5,
     "timing": 0.8,
     "lstm": 0.3,
     "content": 0.4,
@@ -25,50 +27,57 @@ USUAL_OTHERWISE = 0.2
 USUAL_STRENGTH = 20
 # Visits alone may not show it, but a user wants good venues, and near ones when they say where they are.
 LEAST = {"popularity": 0.2, "nearness": 0.2}
+MOST = 3
 
 
-def learn_weights(errand: Errand, scorers: Sequence[Scorer], examples: Sequence[Example]) -> Floats:
+@dataclass(frozen=True)
+class Contests:
+    """For each example, its strongest candidates and a sample of the rest."""
+
+    rivals: Floats  # examples by scorers by venues
+    counts: Floats  # how many candidates each of those venues stands for
+    wanted: Floats  # each scorer's opinions of the wanted venues, summed over the examples
+
+    @classmethod
+    def of(cls, scorers: Sequence[Scorer], examples: Sequence[Example]) -> Self:
+        examples, random = examples[:MOST_EXAMPLES], np.random.default_rng(0)
+        usual = _usual([scorer.name for scorer in scorers]).astype(np.float32)
+        rivals = np.zeros((len(examples), len(scorers), TOP + SAMPLED))
+        counts, wanted = np.zeros((len(examples), TOP + SAMPLED)), np.zeros(len(scorers))
+        for row, example in enumerate(examples):
+            table = opinions(scorers, example.situation())
+            others = np.setdiff1d(example.candidates(table.shape[1]), example.wanted, assume_unique=True)
+            chosen = example.wanted[:TOP]
+            top = best((usual @ table)[others], TOP - len(chosen))
+            rest = np.delete(others, top)
+            sample = random.choice(rest, min(SAMPLED, len(rest)), replace=False)
+            venues = np.concatenate([chosen, others[top], sample])
+            rivals[row, :, : len(venues)] = table[:, venues]
+            counts[row, : len(venues)] = 1
+            counts[row, len(venues) - len(sample) : len(venues)] = len(rest) / max(len(sample), 1)
+            wanted += table[:, chosen].mean(axis=1)
+        return cls(rivals, counts, wanted)
+
+
+def learn_weights(errand: Errand, names: Sequence[str], contests: Contests) -> Floats:
     from scipy.optimize import minimize
 
-    usual = np.array([USUAL.get(scorer.name, USUAL_OTHERWISE) for scorer in scorers])
-    bounds: list[tuple[float, float]] = [(LEAST.get(scorer.name, 0), 3) for scorer in scorers]
-    if errand is Errand.STRANGER:  # with nothing else to go on, the list is popularity's own
-        bounds = [
-            (1, 1) if scorer.name == "popularity" else bound
-            for scorer, bound in zip(scorers, bounds, strict=True)
-        ]
-    rivals, counts, wanted = _contests(scorers, examples[:MOST_EXAMPLES], usual)
+    # With nothing else to go on, a stranger's list is popularity's own.
+    fixed = {"popularity": (1, 1)} if errand is Errand.STRANGER else {}
+    bounds = [fixed.get(name, (LEAST.get(name, 0), MOST)) for name in names]
+    usual = _usual(names)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        logits = np.einsum("esv,s->ev", rivals, weights)
+        logits = weights @ contests.rivals
         highest = logits.max(axis=1, keepdims=True)
-        chances = np.exp(logits - highest) * counts
+        chances = np.exp(logits - highest) * contests.counts
         totals = chances.sum(axis=1, keepdims=True)
-        drift = weights - usual
-        value = (np.log(totals) + highest).sum() - wanted @ weights + USUAL_STRENGTH * drift @ drift / 2
-        return value, np.einsum("esv,ev->s", rivals, chances / totals) - wanted + USUAL_STRENGTH * drift
+        pull = USUAL_STRENGTH * (weights - usual)
+        value = (np.log(totals) + highest).sum() - contests.wanted @ weights + pull @ (weights - usual) / 2
+        return value, np.einsum("esv,ev->s", contests.rivals, chances / totals) - contests.wanted + pull
 
     return minimize(loss, usual, jac=True, bounds=bounds, method="L-BFGS-B").x.astype(np.float32)
 
 
-def _contests(
-    scorers: Sequence[Scorer], examples: Sequence[Example], usual: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """Each example's strongest rivals and a sample of the rest, how many venues each stands for, and the sum
-    of the opinions of what was wanted."""
-    random = np.random.default_rng(0)
-    rivals = np.zeros((len(examples), len(scorers), TOP + SAMPLED))
-    counts, wanted = np.zeros((len(examples), TOP + SAMPLED)), np.zeros(len(scorers))
-    for row, example in enumerate(examples):
-        table = opinions(scorers, example.situation())
-        candidates = example.candidates(table.shape[1])
-        others = candidates[~np.isin(candidates, example.wanted)]
-        top = best(usual @ table[:, others], TOP)
-        rest = np.delete(others, top)
-        sample = random.choice(rest, min(SAMPLED, len(rest)), replace=False)
-        listed = np.concatenate([example.wanted[:TOP], others[top]])[:TOP]
-        rivals[row, :, : len(listed) + len(sample)] = table[:, np.concatenate([listed, sample])]
-        counts[row, : len(listed)] = 1
-        counts[row, len(listed) : len(listed) + len(sample)] = len(rest) / max(len(sample), 1)
-        wanted += table[:, example.wanted[:TOP]].mean(axis=1)
-    return rivals, counts, wanted
+def _usual(names: Sequence[str]) -> Floats:
+    return np.array([USUAL.get(name, USUAL_OTHERWISE) for name in names])

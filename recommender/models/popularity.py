@@ -1,6 +1,7 @@
 """How many people like a venue, how lately, and how much."""
 
 import numpy as np
+import polars as pl
 
 from recommender.history import History
 from recommender.models.scorer import Lesson, Scorer
@@ -35,11 +36,9 @@ class Popularity(Scorer):
         share = _share_of_visitor(liked, count)
         weights = [_decay(history, liked.time, days) for days in VISIT_HALF_LIVES_DAYS]
         visitors = np.bincount(liked.venue, share * np.mean(weights, axis=0), count)
-        site_count = history.venues["site_rating_count"].fill_null(0).to_numpy()
-        unseen = np.maximum(site_count - np.bincount(visits.venue, ~np.isnan(visits.rating), count), 0)
         # A site's count of ratings covers all time, so each weighs what a visit does on average.
-        visitors = visitors + unseen * (np.mean(weights) if len(liked) else 1)
-        stars, usual = _shrunk_stars(history, unseen)
+        visitors = visitors + _unstored_fans(history) * (np.mean(weights) if len(liked) else 1)
+        stars, usual = _shrunk_stars(history)
         signals = sum(
             worth * np.log2(1 + history.live_signal(rule, days)) for rule, (days, worth) in SIGNALS.items()
         )
@@ -79,22 +78,34 @@ def _share_of_visitor(visits: Visits, venue_count: int) -> Floats:
     return np.where(visits.user == NOBODY, 1, ((1 + np.log(repeats) / 4) / repeats)[pair])
 
 
-def _shrunk_stars(history: History, unseen: Floats) -> tuple[Floats, float]:
+def _unstored_fans(history: History) -> Floats:
+    """Of those whose ratings only the site has: none liked a venue at 1.5 stars, and all one at 4."""
+    share = ((pl.col("unstored_site_rating") - 1.5) / 2.5).clip(0, 1).fill_null(1)
+    return (
+        history.venues.select(share * pl.col("unstored_site_rating_count").fill_null(0))
+        .to_series()
+        .to_numpy()
+    )
+
+
+def _shrunk_stars(history: History) -> tuple[Floats, float]:
     """Each venue's rating, and the mean that it is shrunk towards.
 
-    A site's aggregate stands for the ratings that are not stored. Where all of those it counts are stored it
-    adds nothing, so discounted reviews do not come back through it.
+    A site's aggregate stands only for the ratings that are not stored, so discounted reviews do not come
+    back through it.
     """
     visits, count = history.visits, history.venue_count
     rated = ~np.isnan(visits.rating)
     stars = np.where(rated, visits.rating, 3 + 2 * visits.sentiment)
     weight = np.where(rated, 1, TEXT_WEIGHT) * _decay(history, visits.time, OPINION_HALF_LIFE_DAYS)
     weight = np.where(np.isnan(stars), 0, weight)
-    site = history.venues["site_rating"].to_numpy()
-    uncounted = history.venues["site_rating_count"].is_null().to_numpy()
-    site_weight = np.where(np.isnan(site), 0, np.where(uncounted, PRIOR_REVIEWS / 2, unseen))
+    site, counted = (history.venues[f"unstored_{name}"] for name in ("site_rating", "site_rating_count"))
+    site_weight = np.where(site.is_null(), 0, counted.fill_null(PRIOR_REVIEWS // 2))
     weights = np.bincount(visits.venue, weight, count) + site_weight
-    sums = np.bincount(visits.venue, weight * np.nan_to_num(stars), count) + site_weight * np.nan_to_num(site)
+    sums = (
+        np.bincount(visits.venue, weight * np.nan_to_num(stars), count)
+        + site_weight * site.fill_null(0).to_numpy()
+    )
     means = sums[weights > 0] / weights[weights > 0]
     usual = (means.sum() + PRIOR_REVIEWS * USUAL_STARS) / (len(means) + PRIOR_REVIEWS)
     return (sums + PRIOR_REVIEWS * usual) / (weights + PRIOR_REVIEWS), usual

@@ -25,8 +25,9 @@ from venuerank.store.releases import Release, newest_release_until
 from venuerank.store.tuned import read_tuned, write_tuned
 from venuerank.workspace import Workspace
 
-SHORT_SEARCH_BUDGET = 6
-FEWEST_EVENTS_TO_TUNE, MOST_EVENTS_TO_TUNE = 10_000, 30_000
+SHORT_SEARCH_BUDGET = 5
+LEAST_GAIN = 0.05  # in nats a visit; less, on a sample, is no reason to leave the defaults
+FEWEST_EVENTS_TO_TUNE, MOST_EVENTS_TO_TUNE = 10_000, 20_000
 MOST_GROWTH = 0.2  # beyond this change in the number of events, an earlier model is no place to start
 
 log = logging.getLogger(__name__)
@@ -83,7 +84,9 @@ def _tuned(workspace: Workspace, facts: Understood) -> dict[str, float]:
         if objective is None:
             return {}
         log.info("Tuning the LSTM by a short Bald Eagle Search; later runs reuse the result")
-        found = bald_eagle_search(objective, SPACE, SHORT_SEARCH_BUDGET).best.values
+        search = bald_eagle_search(objective, SPACE, SHORT_SEARCH_BUDGET)
+        defaults = search.trials[0]
+        found = (search.best if search.best.loss < defaults.loss - LEAST_GAIN else defaults).values
         with workspace.store.writing() as connection:
             write_tuned(connection, found)
         return found

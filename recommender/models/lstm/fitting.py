@@ -65,7 +65,7 @@ def first_weights(history: History, trait_count: int, units: int) -> Arrays:
     random = np.random.default_rng(0)
 
     def noise(rows: int, columns: int, size: float = 1) -> Floats:
-        return random.normal(0, size / np.sqrt(rows), (rows, columns)).astype(np.float32)
+        return random.normal(0, size / np.sqrt(max(rows, 1)), (rows, columns)).astype(np.float32)
 
     visits = np.bincount(history.visits.venue, minlength=history.venue_count) + 1.0
     return {
@@ -86,7 +86,7 @@ def first_weights(history: History, trait_count: int, units: int) -> Arrays:
 
 
 def batch_size(history: History) -> int:
-    return int(np.clip(lesson_count(history) // 50, 128, 4096))
+    return int(np.clip(lesson_count(history) // 50, 256, 4096))
 
 
 def _learn(history: History, traits: Floats, values: Values, epochs: int) -> Arrays:
