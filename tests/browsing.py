@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from venuerank.web.server import address_of, listen, make_server
+from venuerank.web.server import address_of, app_for, listen, server_of
 
 CHROMIUM_FLAGS = [
     "--disable-gpu",
@@ -25,7 +25,7 @@ PATIENCE_MS = 90_000
 def served(workspace):
     """Yields the address, without its last slash. Requests made before the server is up wait for it."""
     with listen("127.0.0.1", 0) as listener:
-        server = make_server(workspace, listener)
+        server = server_of(app_for(workspace, listener))
         address = address_of(listener).rstrip("/")
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
@@ -80,7 +80,7 @@ def _go(view, section):
 def _explore(view):
     expect(view.get_by_role("heading", name="Best overall")).to_be_visible()
     expect(view.locator(".pin")).to_have_count(10)
-    view.get_by_label("For", exact=False).and_(view.locator("[name=user]")).fill("diner-001")
+    view.locator("[name=user]").fill("diner-001")
     view.get_by_label("When").fill("2025-07-02T19:00")
     view.get_by_role("button", name="Rank", exact=True).click()
     expect(view.get_by_role("heading", name="For user diner-001")).to_be_visible()
@@ -125,13 +125,14 @@ def _operations(view):
     view.get_by_role("link", name="All flagged reviews").click()
     view.get_by_role("link", name="Confirmed", exact=True).click()
     view.get_by_role("button", name="Undo").click()
-    expect(view.locator(".flag")).to_have_count(0)
+    expect(view.get_by_text("Nothing here.")).to_be_visible()
     _go(view, "Operations")
     view.get_by_role("link", name="All signals").click()
-    expect(view.get_by_role("table")).to_contain_text("campaign")
+    view.get_by_role("link", name="campaign", exact=True).and_(view.locator("td a")).first.click()
+    expect(view.get_by_role("heading", level=1)).to_have_text("Signals: campaign")
     _go(view, "Operations")
-    view.get_by_role("link", name="No. 1", exact=True).click()
-    expect(view.get_by_role("heading", level=1)).to_contain_text("Release 1")
+    view.locator(".tiles a").first.click()
+    expect(view.get_by_role("heading", level=1)).to_have_text(re.compile(r"Release \d+ Current"))
     expect(view.get_by_role("table")).to_contain_text("train")
 
 

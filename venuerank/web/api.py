@@ -10,7 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from recommender.parameters import MAX_K, parse_text
 from venuerank.results import Explanation, Overview, Page, Recommendations, Venue, VenueDetails
 from venuerank.web.access import Role, needs, require
-from venuerank.web.asking import Occasion, OnDay, TheGuide, Wish, described
+from venuerank.web.asking import WISH_PARAMETERS, Occasion, OnDay, TheGuide, described, read_wish
 from venuerank.web.events import Events, Stored, store_events
 from venuerank.web.problems import Problem
 from venuerank.web.signals import SignalPage, signal_page
@@ -40,9 +40,10 @@ class Comparison(Occasion):
     since: str | None = described("The day to compare with. Without it, the published day before.")
 
 
-@router.get("/recommendations", tags=["Ranking"])
-async def recommendations(request: Request, wish: Annotated[Wish, Query()]) -> Recommendations:
+@router.get("/recommendations", tags=["Ranking"], openapi_extra={"parameters": WISH_PARAMETERS})
+async def recommendations(request: Request) -> Recommendations:
     """Ranked venues with reasons, for a user, time, place and occasion. Every parameter is optional."""
+    wish = read_wish(request)
     if wish.user:
         require(request, Role.READER, "read a user's list")
     if wish.model:  # fitting one on first use takes minutes of the server's time

@@ -3,7 +3,8 @@
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from recommender.parameters import MAX_K, MAX_RECENT, MAX_TEXT
 from venuerank.guide import Guide
@@ -45,3 +46,19 @@ class Occasion(OnDay):
 
 class Wish(Occasion):
     k: int = described(f"How many venues, from 1 to {MAX_K:,}.", 10)
+
+
+# FastAPI inspects each field's type anew on every request, which took half of its time on the busiest route.
+# That route calls `read_wish` instead, and describes its parameters with this.
+WISH_PARAMETERS = [
+    {"name": name, "in": "query", "description": schema["description"], "schema": schema}
+    for name, schema in Wish.model_json_schema()["properties"].items()
+]
+
+
+def read_wish(request: Request) -> Wish:
+    try:
+        return Wish.model_validate(dict(request.query_params))
+    except ValidationError as error:
+        faults = [{**fault, "loc": ("query", *fault["loc"])} for fault in error.errors()]
+        raise RequestValidationError(faults) from None

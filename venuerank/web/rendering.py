@@ -1,7 +1,7 @@
 """Fills in the pages' templates. Everything is escaped, and every address works under a mount prefix."""
 
 import re
-from datetime import date, datetime
+from datetime import date, datetime, time
 from functools import partial
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
@@ -57,7 +57,9 @@ def site_of(link: str | None) -> str | None:
 
 def _when(moment: float, zone: str) -> str:
     local = datetime.fromtimestamp(moment, ZoneInfo(zone))
-    return f"{spell_day(local)}, {local:%H:%M}"
+    return spell_day(local) + (
+        f", {local:%H:%M}" if local.time() != time.min else ""
+    )  # dates alone are midnight
 
 
 def spell_day(day: date) -> str:
