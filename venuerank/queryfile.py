@@ -4,6 +4,7 @@ import logging
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
@@ -26,7 +27,7 @@ def read_queries(path: Path, required: Sequence[str] = (), optional: Sequence[st
     A required column must be in the header; its cells may be blank.
     """
     names = ["query_id", *required, *optional]
-    rows = read_table(path, names)
+    rows = _table(path, names)
     found = [name for name in rows.columns if name != "line"]
     if missing := [name for name in ("query_id", *required) if name not in found]:
         has = f"its columns are {', '.join(found)[:200]}" if found else "it is empty"
@@ -44,3 +45,12 @@ def read_queries(path: Path, required: Sequence[str] = (), optional: Sequence[st
 def write_answers(answers: pl.DataFrame, *, header: bool = True) -> None:
     """To standard output, as CSV that is safe to open in a spreadsheet."""
     write_csv(answers, sys.stdout, header=header)
+
+
+def _table(path: Path, names: list[str]) -> pl.DataFrame:
+    if not path.is_fifo():
+        return read_table(path, names)
+    with TemporaryDirectory() as folder:  # the reader opens a file twice, and a pipe gives its rows once
+        copy = Path(folder, path.name)
+        copy.write_bytes(path.read_bytes())
+        return read_table(copy, names)

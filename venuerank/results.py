@@ -19,6 +19,7 @@ class Venue:
     venue_id: str
     name: str | None
     categories: tuple[str, ...]
+    tags: tuple[str, ...]
     lat: float | None
     lon: float | None
     address: str | None
@@ -94,7 +95,6 @@ class VenueDetails(Venue):
     day: date
     rank: int | None  # in the overall list
     left_out: str | None  # why it has no rank
-    tags: tuple[str, ...]
     phone: str | None
     hours: str | None
     closed: bool

@@ -92,7 +92,12 @@ class Ranker:
 
     def _situation(self, query: Query) -> Situation:
         if query.clock is not None:
-            timeless = self.model.situation(query)
-            zone = zone_of_user(self.model.history, timeless.visits, timeless.point)
-            query = replace(query, at=moment_of(query.clock, zone))
+            query = replace(query, at=moment_of(query.clock, self._zone(query)))
         return self.model.situation(query)
+
+    def _zone(self, query: Query) -> str:
+        history = self.model.history
+        if not history.spans_zones:
+            return history.main_zone
+        timeless = self.model.situation(query)
+        return zone_of_user(history, timeless.visits, timeless.point)

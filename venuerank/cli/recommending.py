@@ -102,7 +102,7 @@ def print_recommendations(answer: "Recommendations") -> None:
         click.echo(inert(note), err=True)
     width = len(str(len(answer.venues)))
     for venue in answer.venues:
-        facts = filter(None, [", ".join(venue.categories[:3]), venue.price, venue.address])
+        facts = filter(None, [", ".join((venue.categories or venue.tags)[:3]), venue.price, venue.address])
         heading = " · ".join([_title(venue.name, venue.venue_id), *facts])
         click.echo(f"\n{venue.rank:>{width}}. {click.style(inert(heading), bold=True)}")
         for reason in venue.reasons:

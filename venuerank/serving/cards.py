@@ -10,13 +10,14 @@ from venuerank.results import Quotation, RankedVenue
 from venuerank.serving.quoting import Passage
 
 _COPIED = ("venue_id", "name", "lat", "lon", "address", "city", "price", "rating", "rating_count")
+_LISTS = ("categories", "tags")
 SCORE_DIGITS = 6
 
 
 def card(catalog: Catalog, venue: int) -> dict[str, Any]:
     """The fields of a `Venue`."""
     row = catalog.row(venue)
-    return {name: row[name] for name in _COPIED} | {"categories": tuple(row["categories"])}
+    return {name: row[name] for name in _COPIED} | {name: tuple(row[name]) for name in _LISTS}
 
 
 def ranked_cards(

@@ -62,10 +62,8 @@ class Contents:
     @cached_property
     def standing(self) -> Loaded:
         """The overall scores as a model that knows no user, for when the trained one has been deleted."""
-        snapshot, text = (
-            Snapshot(venues=self.catalog.venues),
-            TextModel.untrained(self.workspace.settings.text),
-        )
+        snapshot = Snapshot(venues=self.catalog.venues)
+        text = TextModel.untrained(self.workspace.settings.text)
         history = History.of(snapshot)
         profiles = VenueProfiles.build(text, snapshot.venues, frame(REVIEWS | ANALYSIS))
         arrays = {name: self.catalog.venues[name].to_numpy() for name in STANDING}

@@ -34,7 +34,6 @@ def details(connection: sa.Connection, served: Served, venue: int) -> VenueDetai
         day=served.release.day,
         rank=served.rank_of(venue),
         left_out=served.left_out(venue),
-        tags=tuple(row["tags"]),
         closed=bool(row["closed"]),
         aliases=tuple(ids[1:]),
         aspects=tuple(_aspects(loaded.model, venue)) if loaded else (),

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 
 import pytest
 
@@ -61,6 +62,14 @@ def test_a_batch_ranks_as_live_queries_do(batch):
 
 def test_a_file_saved_by_a_spreadsheet_gives_the_same(batch):
     assert batch(SAVED).out == batch(CLEAN).out
+
+
+def test_a_pipe_gives_the_same(batch, venuerank):
+    reading, writing = os.pipe()
+    os.write(writing, CLEAN.encode())
+    os.close(writing)
+    assert venuerank("recommend", "--batch", f"/dev/fd/{reading}").out == batch(CLEAN).out
+    os.close(reading)
 
 
 def test_a_long_batch_has_one_header_and_an_empty_one_has_no_more(batch, monkeypatch):
