@@ -88,9 +88,9 @@ def end_crawl(connection: sa.Connection, crawl: Crawl, **outcome: Any) -> None:
         connection.execute(visited.where(pages.c.usual != pages.c.yields).values(usual=pages.c.yields))
 
 
-def source_health(connection: sa.Connection, until: float | None = None) -> dict[str, SourceHealth]:
-    """By the name of each source that has been crawled, as things stood before `until`."""
-    ended = crawls.c.finished.is_not(None) if until is None else crawls.c.finished < until
+def source_health(connection: sa.Connection) -> dict[str, SourceHealth]:
+    """By the name of each source that has been crawled."""
+    ended = crawls.c.finished.is_not(None)
     good = sa.func.max(sa.case((crawls.c.problem.is_(None), crawls.c.finished)))
     latest = sa.select(crawls.c.source, sa.func.max(crawls.c.started).label("started"), good.label("good"))
     last = latest.where(ended).group_by(crawls.c.source).subquery()
@@ -100,10 +100,6 @@ def source_health(connection: sa.Connection, until: float | None = None) -> dict
         row.source: SourceHealth(row.source, row.finished, row.good, row.counts, row.skipped, row.problem)
         for row in rows
     }
-
-
-def broken_sources(connection: sa.Connection, until: float | None = None) -> set[str]:
-    return {name for name, health in source_health(connection, until).items() if health.broken}
 
 
 def read_pages(connection: sa.Connection, source: str) -> dict[str, PageState]:

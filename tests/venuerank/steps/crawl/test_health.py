@@ -1,11 +1,9 @@
-import time
-
 import pytest
 
 from tests.facts import snapshot
 from tests.sites import Reply, jsonld, links, redirect, town, venue
 from venuerank.steps.crawl import BrokenSource
-from venuerank.store.crawls import broken_sources, source_health
+from venuerank.store.crawls import source_health
 
 
 def health(workspace):
@@ -16,15 +14,13 @@ def health(workspace):
 def test_a_403_breaks_the_source_until_it_answers_again(serve, crawl, any_workspace):
     site = serve(town())
     crawl(site, into=any_workspace)
-    good, home, before = health(any_workspace), site.pages["/"], time.time()
+    good, home = health(any_workspace), site.pages["/"]
     assert (good.broken, good.last_good, good.counts["reviews"]) == (False, good.last_crawl, 12)
     site.pages["/"] = Reply(status=403)
     with pytest.raises(BrokenSource, match="status 403"):
         crawl(site, into=any_workspace)
     bad = health(any_workspace)
     assert (bad.broken, bad.last_good, bad.skipped) == (True, good.last_crawl, {"status 403": 1})
-    with any_workspace.store.reading() as connection:
-        assert (broken_sources(connection), broken_sources(connection, before)) == ({"eats"}, set())
     site.pages["/"] = home
     crawl(site, into=any_workspace)
     assert not health(any_workspace).broken
