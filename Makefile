@@ -1,7 +1,7 @@
 # Benchmarks read their data from SHARED, which is no part of the project.
 SHARED ?= ../shared
 BIN := .venv/bin
-BENCHMARKS := $(addprefix bench-,quality crawl import events text serve scale papers)
+BENCHMARKS := $(addprefix bench-,quality crawl import events text serve scale papers spark)
 
 .PHONY: setup setup-all demo test lint lock $(BENCHMARKS)
 

@@ -101,6 +101,29 @@ services:
       <<: *patience
       test: ["CMD", "python", "-c", "import requests; requests.get('http://127.0.0.1:8000/api/alive').raise_for_status()"]
 
+  # `docker compose --profile spark up` adds a cluster. docs/spark.md has its two settings.
+  spark-master:
+    <<: *venuerank
+    profiles: [spark]
+    command: ["spark-class", "org.apache.spark.deploy.master.Master", "--host", "spark-master", "--port", "7077"]
+    volumes: []
+    healthcheck:
+      <<: *patience
+      test: ["CMD", "python", "-c", "import socket; socket.create_connection(('spark-master', 7077))"]
+
+  spark-worker:
+    <<: *venuerank
+    profiles: [spark]
+    command: ["spark-class", "org.apache.spark.deploy.worker.Worker", "--work-dir", "/tmp/spark", "--webui-port", "8081", "spark://spark-master:7077"]
+    volumes:
+      - secrets:/secrets:ro
+    healthcheck:
+      <<: *patience
+      test: ["CMD", "python", "-c", "import socket; socket.create_connection(('127.0.0.1', 8081))"]
+    depends_on:
+      spark-master:
+        condition: service_healthy
+
 volumes:
   database:
   home:
