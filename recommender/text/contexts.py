@@ -18,6 +18,7 @@ from recommender.text.tokens import Mask, Positions, Tokens
 from recommender.text.wordlists import Listed, read_lists
 
 UNRELATED = "unrelated"  # expressions that only hide a shorter one, as "up to date" does
+BORROWED_KINDS = ("meal", "diet", "dish")  # languages without a list know "brunch" and "sushi" by those names
 AGAINST = -0.3  # a mention whose polarity is below this counts against its context
 
 
@@ -43,11 +44,16 @@ class Contexts:
 
     def _expressions(self, language: str) -> dict[str, set[str]]:
         """Of each context, in one language."""
-        own = {
-            name: [seed for seed in seeds if language_in(script_of(seed), language) == language]
-            for name, seeds in self._options.contexts.items()
-        }
-        sources = read_lists(f"contexts/{language}"), own, self._learnt.get(language, {})
+        kinds = built_in_contexts()
+        borrowed = {name: [name] for kind in BORROWED_KINDS for name in kinds[kind]}
+        in_script = [
+            {
+                name: [seed for seed in seeds if language_in(script_of(seed), language) == language]
+                for name, seeds in lists.items()
+            }
+            for lists in (borrowed, self._options.contexts)
+        ]
+        sources = read_lists(f"contexts/{language}"), *in_script, self._learnt.get(language, {})
         return {name: {each for lists in sources for each in lists.get(name, ())} for name in self.names}
 
     def _entries(self, language: str) -> Iterator[tuple[str, int]]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.text.arrays import ranges, rows_of
-from recommender.text.spelling import forms_of
+from recommender.text.spelling import END_OF_TEXT, forms_of
 from recommender.text.tokens import Mask, Positions, Tokens
 from recommender.text.words import read_word
 
@@ -81,7 +81,7 @@ class Expressions:
         keyed: dict[int, list[int]] = {}
         for expression, label in self._entries(language):
             key, labels = 0, []
-            for form in forms_of(" ".join(expression.split()))[:-1]:
+            for form in forms_of(expression.replace(END_OF_TEXT, " ")):
                 key = (key * MIXER + read_word(form, language).key) % 2**64
                 labels = keyed.setdefault(key, [])
             if label not in labels and not (labels and self._one_label):

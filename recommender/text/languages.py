@@ -44,7 +44,7 @@ def tell_languages(
     codes = list(_scripts())
     scripts = list(dict.fromkeys([UNKNOWN, *_scripts().values()]))
     numbers = {script: number for number, script in enumerate(scripts)}
-    script = np.array([numbers.get(script_of(each), 0) for each in forms], np.intp)
+    script = np.array([numbers.get(each, 0) for each in map(script_of, forms)], np.intp)
     written = np.bincount(text * len(scripts) + script[form], minlength=texts * len(scripts))
     written = written.reshape(texts, len(scripts))
     written[:, 0] = 0
@@ -70,5 +70,5 @@ def _votes(
     column = np.zeros(len(forms), np.intp)
     column[markers] = np.arange(1, len(markers) + 1)
     held = np.zeros((texts, len(marks)), np.float32)
-    held[text, column[form]] = 1
+    held.reshape(-1)[text * len(marks) + column[form]] = 1
     return held @ marks

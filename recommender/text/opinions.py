@@ -105,8 +105,8 @@ def read_opinions(tokens: Tokens) -> Opinions:
 
     negated, bare = _negation(role, clause, valence)
     valence[negated] *= np.where(valence[negated] > 0, NEGATED_PRAISE, NEGATED_BLAME)
-    has_lexicon = tokens.each(lambda word: word.language in LEXICON_LANGUAGES, bool)
-    valence[bare[has_lexicon[bare]]] = BARE_NEGATION
+    has_lexicon = [tokens.words[word].language in LEXICON_LANGUAGES for word in tokens.word[bare].tolist()]
+    valence[bare[np.array(has_lexicon, bool)]] = BARE_NEGATION
     doubts = np.flatnonzero(role == Role.DOUBT)
     doubted = np.zeros(len(tokens), bool)
     doubted[ranges(*_to_end_of_clause(doubts, clause))] = True

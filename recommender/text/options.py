@@ -32,6 +32,13 @@ class TextOptions(Options):
     context_overlap: float = Field(0.6, gt=0, le=1)
     """A context brings with it each other context that has at least this share of its expressions in it."""
 
+    @field_validator("glove")
+    @classmethod
+    def _whole_path(cls, path: Path | None) -> Path | None:
+        if path and not path.expanduser().is_absolute():
+            raise ValueError("must be a full path, since scheduled runs start in another folder")
+        return path
+
     @field_validator("contexts")
     @classmethod
     def _usable_contexts(cls, contexts: dict[str, list[str]]) -> dict[str, list[str]]:

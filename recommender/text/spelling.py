@@ -12,7 +12,7 @@ END_OF_TEXT = "\n"
 _LETTER = r"[\w\u0300-\u036f\u0610-\u061a\u064b-\u065f\u0670\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e]"
 # A hyphen inside a word only separates; after a space it is a dash.
 _FORM = re.compile(
-    rf"[0-9]+[.,:][0-9]+|{_LETTER}+(?:'{_LETTER}+)*|[:;]-?[()]|<3|(?<!\w)-|[^\s\ufe0f\u200b-\u200f-]|\n"
+    rf" |[0-9]+[.,:][0-9]+|{_LETTER}+(?:'{_LETTER}+)*|[:;]-?[()]|<3|(?<!\w)-|[^\s\ufe0f\u200b-\u200f-]|\n"
 )
 _ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]+")
 # Chinese is segmented into words. Japanese hiragana, which write the particles, stand one by one.
@@ -26,14 +26,23 @@ _SENTENCE = re.compile(r"(?:[^.!?\n。！？؟…]|(?<=[0-9])\.(?=[0-9]))+[.!?�
 
 
 def forms_of(text: str) -> list[str]:
-    """The text's forms in lower case, followed by `END_OF_TEXT`."""
+    return [form for form in forms_and_spaces(tidied(text)) if form != " "]
+
+
+def forms_and_spaces(tidy: str) -> list[str]:
+    """No form reaches across a space, so a tidy text may be split there first."""
+    return _FORM.findall(tidy)
+
+
+def tidied(text: str) -> str:
+    """In lower case, with spaces between Chinese words, and without web addresses."""
     text = html.unescape(text).replace("`", "'")
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.replace("’", "'").replace("´", "'"))
         text = _UNSPACED.sub(_segmented, text)
     if "://" in text or "www." in text:
         text = _ADDRESS.sub(" ", text)
-    return _FORM.findall(text.lower() + END_OF_TEXT)
+    return text.lower()
 
 
 def sentences_of(text: str) -> list[str]:
@@ -67,7 +76,7 @@ def normalised(form: str, language: str) -> str:
     if language == "ar":
         return _DOUBLED_ARABIC.sub(r"\1", without_marks(form.translate(_ARABIC_LETTERS))) or form
     if language == "en":
-        form = without_marks(form)
+        form = without_marks(form) or form
     if not _STRETCHED.search(form):
         return form
     doubled = _STRETCHED.sub(r"\1\1", form)

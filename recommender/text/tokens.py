@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from recommender.text.arrays import Positions
+from recommender.text.arrays import Positions, ranges
 from recommender.text.languages import tell_languages
-from recommender.text.spelling import forms_of
+from recommender.text.spelling import END_OF_TEXT, forms_and_spaces, tidied
 from recommender.text.words import Role, Word, read_word
 
-BATCH_CHARACTERS = 2_000_000
+BATCH_CHARACTERS = 4_000_000
 BATCH_TEXTS = 10_000
 
 Mask = NDArray[np.bool_]
@@ -80,20 +80,46 @@ class Tokens:
 
 def tokenise(texts: Iterable[str | None], usual: str = "en", languages: list[str] | None = None) -> Tokens:
     """`usual` is the language of the texts that are too short to tell; `languages` saves the telling."""
-    split = [forms_of(text or "") for text in texts]
-    lengths = np.fromiter(map(len, split), np.intp, len(split))
-    numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    form = np.fromiter(map(numbers.__getitem__, chain.from_iterable(split)), np.intp, lengths.sum())
-    forms, text = list(numbers), np.repeat(np.arange(len(split)), lengths)
-    languages = languages or tell_languages(forms, form, text, len(split), usual)
+    forms, form, lengths = _split(texts)
+    text = np.repeat(np.arange(len(lengths)), lengths)
+    languages = languages or tell_languages(forms, form, text, len(lengths), usual)
 
     codes = sorted(set(languages))
     pair = form * len(codes) + np.searchsorted(codes, languages)[text]
     occurs = np.zeros(len(forms) * len(codes), bool)
     occurs[pair] = True
-    pairs = (divmod(number, len(codes)) for number in np.flatnonzero(occurs).tolist())
-    words = [read_word(forms[number], codes[code]) for number, code in pairs]
+    number, code = np.divmod(np.flatnonzero(occurs), len(codes))
+    words = list(
+        map(read_word, map(forms.__getitem__, number.tolist()), map(codes.__getitem__, code.tolist()))
+    )
     return Tokens(languages, words, (np.cumsum(occurs) - 1)[pair], text)
+
+
+def _split(texts: Iterable[str | None]) -> tuple[list[str], Positions, Positions]:
+    """The distinct forms, each token's place among them, and each text's length in tokens.
+
+    What stands between two spaces mostly repeats, so the slow search for forms runs once on each such chunk.
+    """
+    lengths = []
+
+    def split(text: str | None) -> list[str]:
+        chunks = f"{tidied(text or '')} {END_OF_TEXT}".split(" ")
+        lengths.append(len(chunks))
+        return chunks
+
+    chunks, chunk = _numbered(chain.from_iterable(map(split, texts)))
+    (_space, *forms), form = _numbered(forms_and_spaces(" ".join(["", *chunks, ""])))
+    spaces = np.flatnonzero(form == 0)
+    starts, ends = spaces[chunk] + 1, spaces[chunk + 1]
+    text_ends = np.cumsum(ends - starts)[np.cumsum(lengths, dtype=np.intp) - 1]
+    return forms, form[ranges(starts, ends)] - 1, np.diff(text_ends, prepend=0)
+
+
+def _numbered(strings: Iterable[str]) -> tuple[list[str], Positions]:
+    """The distinct strings in order of appearance, and each string's place among them."""
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    number = np.fromiter(map(numbers.__getitem__, strings), np.intp)
+    return list(numbers), number
 
 
 def in_batches(texts: Iterable[str | None]) -> Iterator[list[str]]:

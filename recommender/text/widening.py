@@ -64,7 +64,7 @@ class Neighbourhood:
 
     def _terms(self, expressions: Collection[str]) -> list[int]:
         """Of those that are a single word."""
-        split = (forms_of(expression)[:-1] for expression in expressions)
+        split = (forms_of(expression) for expression in expressions)
         return [read_word(forms[0], self._language).term for forms in split if len(forms) == 1]
 
 

@@ -56,9 +56,9 @@ _STEMMING = threading.Lock()  # a Snowball stemmer has state
 def read_word(form: str, text_language: str) -> Word:
     language = language_in(script_of(form), text_language)
     form = normalised(form[:LONGEST_FORM], language)
-    plain = "not" if language == "en" and _ENGLISH_NOT.fullmatch(form) else form
+    plain = "not" if language == "en" and form[-1] == "t" and _ENGLISH_NOT.fullmatch(form) else form
     role = _role(plain, language)
-    stem = _stem(plain, language) if role in (Role.CONTENT, Role.STOP) else plain
+    stem = _stem(plain, language) if role <= Role.STOP else plain
     # English stems join too much for word lists: "awful" with "aw", "manager" with "managed".
     base = _singular(plain) if language == "en" else stem
     return Word(form, language, stem, base, role, term_of(stem), hash((language, base)) % 2**64)
@@ -69,7 +69,7 @@ def term_of(stem: str) -> int:
 
 
 def _singular(form: str) -> str:
-    return _ENGLISH_ENDINGS.sub("", form)
+    return _ENGLISH_ENDINGS.sub("", form) if form[-1] == "s" else form
 
 
 def _stem(form: str, language: str) -> str:
@@ -79,7 +79,7 @@ def _stem(form: str, language: str) -> str:
         return stem.removeprefix("و") if len(stem) > 3 else stem
     with _STEMMING:
         stem = _stemmer(language)(form)
-    return without_marks(stem) if script_of(form) == "LATIN" else stem
+    return stem if stem.isascii() or script_of(form) != "LATIN" else without_marks(stem)
 
 
 @cache

@@ -10,14 +10,13 @@ from scipy import sparse
 from recommender.text.arrays import Positions, distinct, ranges
 from recommender.text.expressions import MIXER
 from recommender.text.opinions import Opinions
-from recommender.text.spelling import END_OF_TEXT
 from recommender.text.tokens import Tokens
 from recommender.text.words import Role, Word, term_of
 
 BITS = 20
 FEATURES = 1 << BITS
 # Runs of letters reach what stems miss: dialect, compounds and misspellings. English does better without.
-LETTER_RUNS = {"zh": (1, 2), "ja": (1, 2), "ar": (3, 4), "en": (), "": ()}
+LETTER_RUNS = {"zh": (1, 2), "ja": (1, 2), "ar": (3, 4), "": ()}
 USUAL_RUNS = (4,)
 OPENING, CLOSING = 12, 16  # tokens; a word there counts once more, since verdicts stand there
 NEGATED, AT_EDGE = np.uint64(1 << 32), np.uint64(1 << 33)
@@ -29,8 +28,8 @@ def features_of(opinions: Opinions) -> sparse.csr_array:
     """Texts by `FEATURES`, with ones."""
     tokens = opinions.tokens
     term = tokens.term.astype(np.uint64)
-    spoken = tokens.each(lambda word: word.form != END_OF_TEXT, bool)
-    paired = spoken[:-1] & spoken[1:]
+    spoken = tokens.role != Role.END
+    paired = (tokens.after[:-1] > 1) & (spoken[:-1] | spoken[1:])
     single = term | opinions.negated * NEGATED
     edge = (tokens.role == Role.CONTENT) & ((tokens.before < OPENING) | (tokens.after < CLOSING))
     kinds = [
@@ -50,7 +49,7 @@ def _hashed(keys: Keys) -> Positions:
 
 
 def _letter_runs(tokens: Tokens) -> tuple[Positions, Keys]:
-    by_word = list(map(_runs_of, tokens.words))
+    by_word = [() if word.language == "en" else _runs_of(word) for word in tokens.words]
     lengths = np.fromiter(map(len, by_word), np.intp, len(by_word))
     runs = np.fromiter(chain.from_iterable(by_word), np.uint64)
     at = np.flatnonzero(lengths[tokens.word])

@@ -92,6 +92,7 @@ def test_aspects(text, aspects):
         ("The menu is up to date", None),
         ("مكان هادئ ومناسب للأطفال", "kids;quiet"),
         ("不适合带孩子", "not kids"),
+        ("Un très bon brunch, mais pas de pizzas", "brunch;not pizza"),
     ],
 )
 def test_contexts(text, contexts):
