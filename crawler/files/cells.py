@@ -13,6 +13,8 @@ from crawler.values.hours import LONGEST_TEXT, parse_hours
 # How people and programs write "not known". Ids, names and texts are never read this way.
 NO_VALUE = r"(?i)^(n/?a|#n/a|null|none|nan|nat|nil|unknown|\\N|[-–—?]+|\[\]|\{\})$"
 
+COMMAS_OUTNUMBER = 5
+
 _YES = ["true", "t", "yes", "y", "1", "1.0", "x", "closed", "wahr", "vrai", "verdadero"]
 _NO = ["false", "f", "no", "n", "0", "0.0", "open", "falsch", "faux", "falso"]
 _PAIR = r"^[(\[]?\s*(?<lat>-?\d+\.\d+)\s*[, ]\s*(?<lon>-?\d+\.\d+)\s*[)\]]?$"
@@ -52,8 +54,11 @@ def booleans(cells: pl.Expr) -> pl.Expr:
 
 
 def list_separator(cells: pl.Series) -> str:
-    """A comma divides items only in a column that has no better mark, since items may hold commas."""
-    return next((mark for mark in ";|" if cells.str.contains(mark, literal=True).any()), ",")
+    """Items may hold commas, so a comma divides them only where it far outnumbers any better mark."""
+    marked = {mark: cells.str.contains(mark, literal=True) for mark in ";|"}
+    mark = max(marked, key=lambda mark: marked[mark].sum())
+    only_commas = cells.str.contains(",", literal=True) & ~marked[mark]
+    return "," if only_commas.sum() > COMMAS_OUTNUMBER * marked[mark].sum() else mark
 
 
 def lists(cells: pl.Expr, separator: str) -> pl.Expr:

@@ -155,9 +155,9 @@ def _rows(block: str, later: Iterator[str], dialect: Dialect, number: int) -> It
             taken.append(line)
             yield line
 
-    quoting = csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE
+    quote = '"' if dialect.quoted else None
     parse = partial(
-        csv.reader, delimiter=dialect.separator, quoting=quoting, skipinitialspace=True, strict=True
+        csv.reader, delimiter=dialect.separator, quotechar=quote, skipinitialspace=True, strict=True
     )
     reader = parse(feed())
     while pending:

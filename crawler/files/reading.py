@@ -21,7 +21,7 @@ from crawler.files.columns import (
 )
 from crawler.files.delimited import delimited_sheet, dialect_of
 from crawler.files.finding import File
-from crawler.files.foursquare import foursquare_dialect
+from crawler.files.foursquare import foursquare_sheet
 from crawler.files.options import FileOptions
 from crawler.files.sheets import FAULT, ROW, IsColumnName, Sheet, cell_columns
 from venuedata.errors import UserError
@@ -101,8 +101,8 @@ def _sheets(file: File, options: FileOptions) -> list[Sheet]:
     if read is _delimited:
         if _PROSE.match(Path(file.name).name) or not (file.named or file.suffix in _TEXT_SUFFIXES):
             return []
-        if dialect := foursquare_dialect(file):
-            return [delimited_sheet(file, dialect)]
+        if sheet := foursquare_sheet(file):
+            return [sheet]
         if options.map and all(column.isdecimal() for column in options.map.values()):
             return [delimited_sheet(file, dialect_of(file, options.encoding, is_usual, header=False))]
     mapped = set(map(folded, options.map.values()))

@@ -42,7 +42,7 @@ def compare_names(one: tuple[str, ...], other: tuple[str, ...]) -> Name:
         shorter, longer = sorted([one, other], key=len)
         return Name.WITHIN if set(shorter) - KINDS or shorter == longer[: len(shorter)] else Name.OVERLAPS
     own = ["".join(word for word in name if word not in KINDS) for name in (one, other)]
-    return Name.OVERLAPS if shares[1] >= 0.5 or _same_word(*own) else Name.DIFFERS
+    return Name.OVERLAPS if shares[1] >= 0.5 or _same_word(own[0], own[1]) else Name.DIFFERS
 
 
 def compare_places(one: Listing, other: Listing) -> Place:

@@ -139,7 +139,7 @@ class Reconciler:
         table = schema.checkins.c
         members = frames.among(self._connection, table.venue_id, {*self._aliases, *self._aliases.values()})
         query = sa.select(table.user_id, table.venue_id, table.time + table.utc_offset).where(members)
-        visits = defaultdict(deque)
+        visits: dict[tuple[Any, ...], deque[str]] = defaultdict(deque)
         for user_id, venue_id, clock in self._connection.execute(query):
             alike = visits[user_id, self._aliases.get(venue_id, venue_id), clock]
             alike.insert(len(alike) if venue_id in self._aliases else 0, venue_id)

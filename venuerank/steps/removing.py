@@ -40,9 +40,8 @@ def preview_removal(workspace: Workspace, what: What, keys: Sequence[str]) -> Pr
         shown = schema.venues if preview.counts.get("venues") else schema.reviews
         (key,) = shown.primary_key
         words = sa.select(key, shown.c.name if shown is schema.venues else shown.c.text)
-        preview.examples = list(
-            connection.execute(words.where(chosen[shown]).order_by(key).limit(EXAMPLES)).tuples()
-        )
+        first = connection.execute(words.where(chosen[shown]).order_by(key).limit(EXAMPLES))
+        preview.examples = [(id_, text) for id_, text in first]
         if what == "load":
             ids = list(map(int, keys))
             preview.edited = sum(
@@ -73,14 +72,16 @@ def remove(workspace: Workspace, what: What, keys: Sequence[str]) -> None:
 
 def _resolved(connection: sa.Connection, what: What, keys: Sequence[str]) -> list[Any]:
     """The stored keys. A merged venue goes with all of its ids."""
-    columns = {
+    holders: dict[What, list[Any]] = {
         "review": [schema.reviews.c.review_id],
         "venue": [schema.venues.c.venue_id],
         "load": [sa.cast(schema.loads.c.load_id, sa.Text)],
         "source": [table.c.source for table in (schema.loads, *_FACTS)],
-    }[what]
+    }
     for key in keys:
-        if not any(connection.scalar(sa.select(column).where(column == key).limit(1)) for column in columns):
+        if not any(
+            connection.scalar(sa.select(column).where(column == key).limit(1)) for column in holders[what]
+        ):
             hint = (
                 " `venuerank remove load` lists loads and their sources."
                 if what in ("load", "source")

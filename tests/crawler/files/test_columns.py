@@ -75,6 +75,14 @@ def test_a_venues_cells_are_read_in_their_usual_spellings(read):
     assert result.blanked == {"lat": 1, "site_rating": 2, "site_rating_count": 1, "open": 1, "hours": 1}
 
 
+@pytest.mark.parametrize(
+    ("cells", "first"),
+    [(["a, b", "c;d"], ["a, b"]), (["a|b"], ["a", "b"]), (["a, b"] * 6 + ["wink ;)"], ["a", "b"])],
+)
+def test_a_columns_usual_mark_divides_its_lists(read, cells, first):
+    assert read("id\ttags\n" + "".join(f"1\t{cell}\n" for cell in cells)).venues[0]["tags"] == first
+
+
 def ratings(read, cells, **options):
     result = read("user_id,venue_id,rating\n" + "".join(f"u,v,{cell}\n" for cell in cells), **options)
     return [review.get("rating") for review in result.reviews]

@@ -195,8 +195,8 @@ def test_yelps_times_are_utc_and_its_first_release_mixes_types(read):
 
 
 def test_foursquares_files_are_latin_1_without_quoting(read):
-    tips = read(b'1\t20\t"caf\xe9\n2\t20\tgood"\n', "dataset_ubicomp2013_tips.txt").reviews
-    assert [tip["text"] for tip in tips] == ['"café', 'good"']
+    tips = read(b'1\t20\t"caf\xe9\n2\t20\tw\\/\\u2014"\n', "dataset_ubicomp2013_tips.txt").reviews
+    assert [tip["text"] for tip in tips] == ['"café', 'w/—"']
     tags = read(b"15\t\n20\tbar,happy hour\n", "dataset_ubicomp2013_tags.txt").venues
     assert tags == [{"venue_id": "15"}, {"venue_id": "20", "tags": ["bar", "happy hour"]}]
     assert len(read(b"1\t20\n1\t20\n", "dataset_ubicomp2013_checkins.txt").checkins) == 2

@@ -59,6 +59,7 @@ def test_one_venue_is_found_under_two_spellings(one, other):
         (("Sky Lounge", HERE | DOOR | PHONE), ("Garden Terrace", HERE | DOOR | PHONE)),
         (("Joe's Pizza", HERE), ("Joe's Bar", NEXT_DOOR)),
         (("Pho 88", HERE), ("Pho 89", NEXT_DOOR)),
+        (("A&W", HERE), ("W and B Repairs", NEXT_DOOR)),
         (("Thai Garden", HERE), ("Thai Palace", NEXT_DOOR)),
         ((None, HERE), (None, HERE)),
     ],
