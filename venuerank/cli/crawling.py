@@ -39,6 +39,7 @@ def crawl(url: str | None, delay: float | None, source: str | None, accept: bool
     venuerank crawl --source eats --delay 5
     """
     from venuerank.steps.crawl import crawl_site
+    from venuerank.steps.match import rematch
     from venuerank.store.crawls import source_health
     from venuerank.workspace import Workspace
 
@@ -56,7 +57,8 @@ def crawl(url: str | None, delay: float | None, source: str | None, accept: bool
         else:
             _collect(workspace, sites)
     finally:
-        with workspace.store.reading() as connection:
+        with workspace.store.writing() as connection:
+            rematch(connection)
             health = source_health(connection)
         for site in sites:
             if (last := health.get(site.name)) and last.last_crawl >= started:

@@ -4,11 +4,14 @@ import io
 import tempfile
 import uuid
 import zipfile
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from venuerank.workspace import Workspace
+
+Kept = TypeVar("Kept")
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,13 @@ class Luggage:
     workspace: Workspace
     folders: tuple[Path, ...]
     label: str = field(default_factory=lambda: uuid.uuid4().hex)
+    _kept: list[Any] = field(default_factory=list, compare=False)
+
+    def keep(self, open_: Callable[[Workspace], Kept]) -> Kept:
+        """What `open_` makes of the workspace, made once in each process."""
+        if not self._kept:
+            self._kept.append(open_(self.workspace))
+        return self._kept[0]
 
     def __reduce__(self) -> tuple[Any, ...]:
         packed = io.BytesIO()

@@ -7,17 +7,27 @@ import polars as pl
 
 from crawler.files.spreadsheets import write_csv
 from recommender.query import Query
+from recommender.ranking.options import PublishOptions
 from recommender.ranking.ranker import PERSONAL
+from venuedata.progress import Progress
 from venuedata.tables import conform
 from venuerank.atomic import UNFINISHED, atomically, discard
+from venuerank.engines import engine_of
+from venuerank.engines.luggage import Luggage
+from venuerank.releases import release_folder
 from venuerank.results import NotPublished
 from venuerank.serving.batch import ranked_frames
 from venuerank.serving.cards import SCORE_DIGITS
+from venuerank.serving.contents import Contents
 from venuerank.serving.served import Served
 from venuerank.serving.shelf import Shelf
+from venuerank.store.live import stored_venue_ids
+from venuerank.store.releases import Release
+from venuerank.store.snapshots import read_aliases
 from venuerank.workspace import Workspace
 
 CURRENT_LISTS = "rankings.csv"
+USERS_AT_ONCE = 500
 RANKINGS = {
     "day": pl.Date,
     "list": pl.String,
@@ -66,7 +76,28 @@ def _shared(served: Served) -> pl.DataFrame:
 
 
 def _personal(served: Served) -> Iterator[pl.DataFrame]:
-    users = served.model().history.user_numbers
-    frames = ranked_frames(served, ((user, Query(user)) for user in users), len(users), None, live=False)
-    named = {"day": pl.lit(served.release.day), "list": pl.lit(PERSONAL), "user_id": pl.col("query_id")}
-    return (conform(rows.with_columns(**named), RANKINGS) for rows in frames)
+    workspace, release = served.contents.workspace, served.release
+    users = pl.DataFrame({"user_id": list(served.model().history.user_numbers)}, {"user_id": pl.String})
+    luggage = Luggage(workspace, (release_folder(workspace, release.number),))
+    options, progress = served.options, Progress("Users ranked", users.height)
+
+    def rank(part: pl.DataFrame) -> pl.DataFrame:
+        queries = ((user, Query(user)) for user in part["user_id"])
+        opened = luggage.keep(lambda there: _opened(there, release, options))
+        rows = pl.concat(ranked_frames(opened, queries, part.height, None, live=False))
+        return conform(
+            rows.with_columns(day=release.day, list=pl.lit(PERSONAL), user_id="query_id"), RANKINGS
+        )
+
+    def counted(rows: pl.DataFrame) -> pl.DataFrame:
+        progress.advance(rows["user_id"].n_unique())
+        return rows
+
+    return map(counted, engine_of(workspace)(rank, users, USERS_AT_ONCE, RANKINGS))
+
+
+def _opened(workspace: Workspace, release: Release, options: PublishOptions) -> Served:
+    with workspace.store.reading() as connection:
+        return Served(
+            Contents(workspace, release), options, read_aliases(connection), stored_venue_ids(connection)
+        )

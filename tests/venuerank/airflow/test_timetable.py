@@ -26,7 +26,10 @@ def runs(first, last):
         yield run.logical_date.in_timezone("America/New_York").isoformat()
 
 backfills = [list(runs(*bounds)) for bounds in json.loads(sys.argv[1])]
-print(json.dumps({"dags": sorted(dags), "loaded": loaded, "backfills": backfills}))
+ahead = TimeRestriction(None, None, catchup=False)
+daily = dags["venuerank_daily"].timetable.next_dagrun_info(last_automated_data_interval=None, restriction=ahead)
+hour = daily.run_after.in_timezone("America/New_York").hour
+print(json.dumps({"dags": sorted(dags), "hour": hour, "loaded": loaded, "backfills": backfills}))
 """
 SPELLINGS_OF_THREE_DAYS = [
     ("2025-03-08T00:00:00Z", "2025-03-10T00:00:00Z"),
@@ -60,6 +63,10 @@ def test_parsing_the_dags_imports_nothing_heavy(parsed):
     )
 
 
-def test_a_backfill_covers_both_its_days_at_the_configured_hour(parsed):
-    days = ["2025-03-08T22:00:00-05:00", "2025-03-09T22:00:00-04:00", "2025-03-10T22:00:00-04:00"]
+def test_a_backfill_covers_its_first_and_last_day(parsed):
+    days = ["2025-03-08T00:00:00-05:00", "2025-03-09T00:00:00-05:00", "2025-03-10T00:00:00-04:00"]
     assert parsed["backfills"] == [days] * len(SPELLINGS_OF_THREE_DAYS)
+
+
+def test_the_daily_run_starts_at_the_configured_local_hour(parsed):
+    assert parsed["hour"] == 22
