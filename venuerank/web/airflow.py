@@ -1,5 +1,7 @@
 """The gate inside Airflow: its login, and its users' rights on the daily DAG."""
 
+from typing import Literal
+
 from airflow.api_fastapi.app import get_auth_manager
 from airflow.api_fastapi.core_api.security import bearer_scheme, get_user, requires_access_dag
 from fastapi import HTTPException, Request
@@ -8,6 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from venuerank.web.access import Role, way_back
 
 DAG_ID = "venuerank_daily"
+RIGHTS: dict[Literal["PUT", "GET"], Role] = {"PUT": Role.EDITOR, "GET": Role.READER}
 
 
 class AirflowGate:
@@ -20,7 +23,7 @@ class AirflowGate:
             user = await get_user(request, None, await bearer_scheme(request))
         except HTTPException:
             raise HTTPException(401, "Sign in to Airflow first.") from None
-        for method, role in (("PUT", Role.EDITOR), ("GET", Role.READER)):
+        for method, role in RIGHTS.items():
             try:
                 await run_in_threadpool(requires_access_dag(method, param_dag_id=DAG_ID), request, user)
             except HTTPException:

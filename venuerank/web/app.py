@@ -32,7 +32,6 @@ def create_app(workspace: Workspace, gate: Gate) -> FastAPI:
         version=version("venuerank"),
         openapi_url=None,  # `pages.reference` serves it, with the assets of its page
         middleware=[Middleware(Guard, gate=gate, tiles=workspace.settings.web.tiles)],
-        exception_handlers=dict.fromkeys(ANSWERED, problem_response),
         generate_unique_id_function=lambda route: route.name,
         max_body_size=MAX_BODY_BYTES,
         telemetry={"exclude": lambda scope: True, "auto_configure": False},  # addresses hold ids and places
@@ -41,6 +40,8 @@ def create_app(workspace: Workspace, gate: Gate) -> FastAPI:
     app.state.gate = gate
     app.state.guide = Guide(workspace)
     app.state.writer = CapacityLimiter(1)
+    for error in ANSWERED:
+        app.add_exception_handler(error, problem_response)
     app.include_router(api.router)
     app.include_router(monitoring.router)
     for pages in (explore, venue, operations, flags, reference):

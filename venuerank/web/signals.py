@@ -1,28 +1,18 @@
 """A page of signals, as the API and the pages show it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
-from typing import Any
 
 from recommender.parameters import parse_count, parse_day, parse_text
 from venuerank.guide import MAX_OFFSET
-from venuerank.store.findings import list_signals
+from venuerank.store import findings
 from venuerank.store.snapshots import until_end_of
 from venuerank.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Signal:
-    signal_id: str
-    rule: str
-    time: datetime | None  # None if its events are undated
-    venue_id: str | None
-    venue_name: str | None
-    user_id: str | None
-    strength: float
-    evidence: dict[str, Any]
-    flagged: int
-    sentence: str
+class Signal(findings.Signal):
+    time: datetime | None  # type: ignore[assignment]  # the store's seconds, to be written in ISO 8601
 
 
 @dataclass(frozen=True)
@@ -42,7 +32,7 @@ def signal_page(
     day: date | str | None = None,
 ) -> SignalPage:
     with workspace.store.reading() as connection:
-        found, total = list_signals(
+        found, total = findings.list_signals(
             connection,
             until_end_of(parse_day("day", day), workspace.settings.zone),
             venue_id=parse_text("venue", venue),
@@ -50,8 +40,12 @@ def signal_page(
             offset=parse_offset(offset),
             limit=parse_count("limit", limit, default=limit),
         )
-    dated = (vars(one) | {"time": one.time and datetime.fromtimestamp(one.time, UTC)} for one in found)
-    return SignalPage(total, offset, tuple(Signal(**fields) for fields in dated))
+    return SignalPage(total, offset, tuple(map(_dated, found)))
+
+
+def _dated(signal: findings.Signal) -> Signal:
+    time = None if signal.time is None else datetime.fromtimestamp(signal.time, UTC)
+    return replace(Signal(**vars(signal)), time=time)
 
 
 def parse_offset(offset: int) -> int:

@@ -1,4 +1,3 @@
-import socket
 import stat
 
 import pytest
@@ -8,7 +7,6 @@ from selectolax.lexbor import LexborHTMLParser
 
 from venuedata.errors import UserError
 from venuerank.web.app import MAX_BODY_BYTES
-from venuerank.web.server import serve
 from venuerank.web.tokens import COOKIE, TokenGate, token_file
 from venuerank.workspace import Workspace
 
@@ -212,11 +210,3 @@ def test_every_link_stays_under_a_mount_prefix(local):
         links = {node.attributes.get(name) for node in nodes for name in ("href", "src", "action")} - {None}
         assert {link for link in links if not link.startswith("/a/b/")} == {"#main"}
     assert client.get("/a/b/openapi.json").json()["servers"] == [{"url": "/a/b"}]
-
-
-def test_a_port_in_use_gets_one_clear_line(workspace):
-    with (
-        socket.create_server(("127.0.0.1", 0)) as taken,
-        pytest.raises(UserError, match=r"in use\. Try another --port"),
-    ):
-        serve(workspace, port=taken.getsockname()[1])

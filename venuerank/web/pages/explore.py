@@ -49,7 +49,7 @@ def explore(request: Request, guide: TheGuide) -> Response:
         days=guide.days(),
         users=users,
         open_now={} if asked["at"] else open_now(guide, venues, asked["day"]),
-        map=_map(request, guide, overview, venues, asked["day"]),
+        map=map_of(request, guide, overview, venues, asked["day"]),
     )
 
 
@@ -69,14 +69,14 @@ def published_list(
         days=guide.days(),
         overview=overview,
         open_now=open_now(guide, page.venues, day),
-        map=_map(request, guide, overview, page.venues, day),
+        map=map_of(request, guide, overview, page.venues, day),
     )
 
 
 @router.get("/venues")
 def search(request: Request, guide: TheGuide, q: str = "") -> Response:
     venues = guide.search(parse_text("q", q), SEARCH_RESULTS) if q.strip() else ()
-    drawn = _map(request, guide, guide.overview(), venues)
+    drawn = map_of(request, guide, guide.overview(), venues)
     return render(request, "search.html", q=q, venues=venues, open_now=open_now(guide, venues), map=drawn)
 
 
@@ -86,7 +86,7 @@ def open_now(
     return guide.open_now([venue.venue_id for venue in venues], day)
 
 
-def pins(request: Request, venues: Sequence[Venue], day: str = "") -> list[dict[str, Any]]:
+def _pins(request: Request, venues: Sequence[Venue], day: str = "") -> list[dict[str, Any]]:
     return [
         {
             "id": venue.venue_id,
@@ -105,7 +105,7 @@ def _commonest_contexts(overview: Overview) -> list[str]:
     return [name for kind, _, name in names if kind == "context"][:SUGGESTED_CONTEXTS]
 
 
-def _map(
+def map_of(
     request: Request, guide: Guide, overview: Overview, venues: Sequence[Venue], day: str = ""
 ) -> dict[str, Any] | None:
     """What `map.js` draws. The other venues give the map its shape where there are no tiles."""
@@ -114,6 +114,6 @@ def _map(
     others = guide.ranking("overall", day, 0, BACKDROP_VENUES).venues
     return {
         "bounds": overview.bounds,
-        "pins": pins(request, venues, day),
-        "others": pins(request, others, day),
+        "pins": _pins(request, venues, day),
+        "others": _pins(request, others, day),
     }

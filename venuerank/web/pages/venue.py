@@ -8,7 +8,7 @@ from venuerank.results import VenueDetails
 from venuerank.web.access import Role, needs
 from venuerank.web.asking import TheGuide
 from venuerank.web.charts import Chart, line_chart
-from venuerank.web.pages.explore import open_now, pins
+from venuerank.web.pages.explore import map_of, open_now
 from venuerank.web.rendering import render, spell_day
 from venuerank.web.signals import signal_page
 
@@ -21,7 +21,7 @@ router = APIRouter(dependencies=[needs(Role.READER, "see these pages")])
 @router.get("/venues/{venue_id:path}")
 def venue(request: Request, guide: TheGuide, venue_id: str, day: str = "") -> Response:
     details = guide.venue(venue_id, day)
-    pin = pins(request, [details], day)
+    is_placed = details.lat is not None
     return render(
         request,
         "venue.html",
@@ -32,7 +32,7 @@ def venue(request: Request, guide: TheGuide, venue_id: str, day: str = "") -> Re
         signals=signal_page(guide.workspace, venue=details.venue_id, day=details.day, limit=SIGNALS_SHOWN),
         ratings=_rating_chart(details),
         ranks=_rank_chart(details),
-        map={"bounds": None, "pins": pin, "others": pins(request, details.similar, day)} if pin else None,
+        map=map_of(request, guide, guide.overview(day), [details], day) if is_placed else None,
     )
 
 
@@ -53,5 +53,5 @@ def _rank_chart(venue: VenueDetails) -> Chart | None:
     if len(venue.ranks) < 2:
         return None
     ranks = [(rank.day, rank.rank) for rank in venue.ranks]
-    worst = max(2, *(rank or 0 for _, rank in ranks))
-    return line_chart({"Rank": ranks}, (worst + 1, 1), "#{:,.0f}".format, spell_day)
+    held = [rank for _, rank in ranks if rank] or [1]
+    return line_chart({"Rank": ranks}, (max(held) + 2, max(min(held) - 2, 1)), "#{:,.0f}".format, spell_day)
