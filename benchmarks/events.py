@@ -91,8 +91,11 @@ def _print_flagged(name: str, sets: list[pl.DataFrame]) -> None:
 def moved(towns: Towns, seed: int) -> None:
     """Each side is compared with the towns without campaigns, under the same settings.
 
-    The overall list is the same whichever model is published, so the quickest is.
+    The overall list is the same whichever model is published. The campaigns come to a home that has run
+    before, so both sides read texts with the same model.
     """
+    (towns.home.path / "venuerank.toml").write_text('model = "popularity"')
+    towns.home.run("run")
     places = {}
     for rules, off in (("on", []), ("off", [file.stem for file in BUILT_IN.glob("*.siddhi")])):
         ranks = []

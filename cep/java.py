@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -25,6 +26,8 @@ OPTIONS = (
     "-XX:-UsePerfData",
     "-Dlog4j.defaultInitOverride=true",  # log4j 1.2 must load no configuration but the one below
 )
+
+_STARTING = threading.Lock()
 
 
 def find_jvm() -> Path:
@@ -58,7 +61,8 @@ def _start() -> Any:
 
 def java(name: str) -> Any:
     """A Java class. The first call starts the virtual machine."""
-    _start()
+    with _STARTING:
+        _start()
     return jpype.JClass(name)
 
 
@@ -67,8 +71,9 @@ def watch_errors() -> Callable[[], str | None]:
 
     Siddhi logs an event that it cannot process, and drops it.
     """
+    thread = re.escape(str(java("java.lang.Thread").currentThread().getName()))
     buffer = _start()
-    start, thread = buffer.length(), re.escape(str(java("java.lang.Thread").currentThread().getName()))
+    start = buffer.length()
 
     def first_error() -> str | None:
         found = re.search(rf"^{thread}: (.*)", str(buffer.substring(start)), re.MULTILINE)
