@@ -9,6 +9,15 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from venuedata.options import Options
 
 
+def _two_ends(scale: tuple[float, float]) -> tuple[float, float]:
+    if scale[0] == scale[1]:
+        raise ValueError("the worst and the best rating must differ")
+    return scale
+
+
+Scale = Annotated[tuple[float, float], AfterValidator(_two_ends)]
+
+
 def _regular_expression(pattern: str) -> str:
     try:
         re.compile(pattern)
@@ -69,18 +78,11 @@ class Pick(Options):
 
 
 class _Part(Options):
-    scale: tuple[float, float] | None = None
+    scale: Scale | None = None
     """The worst and the best rating, where they are not 1 and 5."""
     id: Pick | None = None
     url: Pick | None = None
     rating: Pick | None = None
-
-    @field_validator("scale")
-    @classmethod
-    def _two_ends(cls, scale: tuple[float, float] | None) -> tuple[float, float] | None:
-        if scale and scale[0] == scale[1]:
-            raise ValueError("the worst and the best rating must differ")
-        return scale
 
 
 class VenueRecipe(_Part):

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
+from crawler.options import Scale
 from venuedata.options import Options
 
 Kind = Literal["venues", "reviews", "checkins"]
@@ -18,7 +19,7 @@ class FileOptions(Options):
 
     map: dict[str, str] = Field({}, examples=[{"rating": "score", "user_id": "author.id"}])
     """The column that holds a field, where its name is not a usual one. "" leaves the field out."""
-    scale: tuple[float, float] | None = Field(None, examples=[[0, 10]])
+    scale: Scale | None = Field(None, examples=[[0, 10]])
     """The worst and the best rating, where they are not 1 and 5."""
     dates: DateOrder | None = Field(None, examples=["day-first"])
     """How to read 01/02/2024 where no other date in the column settles it: "day-first" or "month-first"."""
@@ -28,13 +29,6 @@ class FileOptions(Options):
     """What the files hold, where their columns mislead: "venues", "reviews" or "checkins"."""
     overwrite: bool = False
     """Replace stored venues and reviews that have the same ids even where they look unrelated."""
-
-    @field_validator("scale")
-    @classmethod
-    def _two_ends(cls, scale: tuple[float, float] | None) -> tuple[float, float] | None:
-        if scale and scale[0] == scale[1]:
-            raise ValueError("the worst and the best rating must differ")
-        return scale
 
     @field_validator("encoding")
     @classmethod
