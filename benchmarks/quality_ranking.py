@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.figures import Figure, print_figures
 from benchmarks.harness import Home, arguments, score, trained_home
-from recommender.blending.blend import Errand, opinions
+from recommender.blending.blend import Errand, leanings, opinions
 from recommender.blending.examples import Example
 from recommender.blending.weighing import Contests, learn_weights
 from recommender.evaluation.metrics import K, ranking_metrics
@@ -77,13 +77,14 @@ def _ablation_rows(
     scorers = blended(trial.scorers)
     names, contests = [scorer.name for scorer in scorers], Contests.of(scorers, taught)
     blends = [learn_weights(errand, names, contests)]
-    for kept in 1 - np.eye(len(names)):
+    owners, traits = leanings(scorers)
+    for kept in np.arange(len(names))[:, None] != np.append(np.arange(len(names)), owners):
         without = replace(contests, rivals=contests.rivals * kept[:, None], wanted=contests.wanted * kept)
         blends.append(learn_weights(errand, names, without) * kept)
     weights, tops = np.array(blends, np.float32), []
     for example in judges:
         candidates = example.candidates(trial.history.venue_count)
-        scores = (weights @ opinions(scorers, example.situation()))[:, candidates]
+        scores = (weights @ np.vstack([opinions(scorers, example.situation()), traits]))[:, candidates]
         tops.append(candidates[np.argsort(-scores, axis=1)[:, :K]])
     wanted = [set(example.wanted) for example in judges]
     whole, *others = (ranking_metrics(lists, wanted)["ndcg"].mean() for lists in zip(*tops, strict=True))

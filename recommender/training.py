@@ -81,10 +81,15 @@ def rehearse(
 def learn_blends(scorers: Sequence[Scorer], rehearsal: Rehearsal) -> dict[Errand, Blend]:
     judges = _judges(rehearsal)
     groups = rehearsal.examples_of(judges + CHECKERS, 1), rehearsal.examples_of(judges, judges + CHECKERS)
-    blends = {}
+    blends: dict[Errand, Blend] = {}
     with threadpool_limits(1, "blas"):  # one query's products are too small to share out
         for errand in Errand:
             taught, checked = ([one for one in group if Errand.of(one.asked) is errand] for group in groups)
+            if errand is Errand.NEXT and not taught:
+                blends[errand] = Blend(
+                    errand, scorers, {"weights": blends[Errand.DISCOVER].arrays["weights"]}
+                )
+                continue
             contests = Contests.of(scorers, taught + checked)
             arrays = {"weights": learn_weights(errand, [scorer.name for scorer in scorers], contests)}
             if errand is not Errand.STRANGER:

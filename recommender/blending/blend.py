@@ -30,11 +30,14 @@ SHORTLIST = {Errand.DISCOVER: 100, Errand.NEXT: 50, Errand.STRANGER: 50}
 
 
 class Blend:
-    """`arrays` holds a weight for each scorer and, where there was enough to learn from, a forest."""
+    """`arrays` holds a weight for each scorer and then each leaning and, given enough examples, a forest."""
 
     def __init__(self, errand: Errand, scorers: Sequence[Scorer], arrays: Arrays) -> None:
         self.errand, self.scorers, self.arrays = errand, scorers, arrays
-        self.weights = arrays["weights"]
+        self.weights, leaning_weights = np.split(arrays["weights"], [len(scorers)])
+        owners, traits = leanings(scorers)
+        self.leaning = ((np.arange(len(scorers))[:, None] == owners) * leaning_weights) @ traits  # by scorer
+        self.total_leaning = self.leaning.sum(axis=0)
         self.forest = Forest(arrays) if "masks" in arrays else None
 
     def score(self, situation: Situation, candidates: Numbers) -> Floats:
@@ -52,7 +55,7 @@ class Blend:
 
     def parts(self, situation: Situation, venues: Numbers) -> Floats:
         """Scorers by venues. A column sums to the score that the venue has when it is shortlisted."""
-        parts = self.weights[:, None] * opinions(self.scorers, situation)[:, venues]
+        parts = self.weights[:, None] * opinions(self.scorers, situation)[:, venues] + self.leaning[:, venues]
         if self.forest is None or not len(venues):
             return parts
         known = situation.memo.get("leaves", {})
@@ -63,7 +66,7 @@ class Blend:
         return parts + self.forest.credit(leaves).T
 
     def simple(self, situation: Situation) -> Floats:
-        return self.weights @ opinions(self.scorers, situation)
+        return self.weights @ opinions(self.scorers, situation) + self.total_leaning
 
     def features(self, situation: Situation, venues: Numbers) -> Floats:
         """Features by venues: each scorer's opinion, how far that is behind its best, and its details."""
@@ -100,6 +103,13 @@ def opinions(scorers: Sequence[Scorer], situation: Situation) -> Floats:
                 row[known] = scores[known] - scores[known].mean()
         situation.memo[key] = table
     return situation.memo[key]
+
+
+def leanings(scorers: Sequence[Scorer]) -> tuple[Numbers, Floats]:
+    """Which scorer each leaning is of, and the leanings by all venues, each centred on its mean."""
+    found = [(owner, trait) for owner, scorer in enumerate(scorers) for trait in scorer.leanings()]
+    traits = np.array([trait - trait.sum() / max(len(trait), 1) for _, trait in found], np.float32)
+    return np.array([owner for owner, _ in found]), traits
 
 
 def best(scores: Floats, count: int) -> Numbers:

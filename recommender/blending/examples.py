@@ -69,10 +69,13 @@ class _Maker:
         self.timelines: dict[tuple[int, bool], Visits] = {}
 
     def examples(self, row: int) -> Iterator[Example]:
-        """A visit asks where the user goes next; a first visit also asks what is new to them."""
+        """A first visit asks what is new to the user, and a check-in asks where they go next.
+
+        Reviews cannot ask the second, since people review a venue once however often they return.
+        """
         user, wanted = int(self.later.user[row]), self.later.venue[row : row + 1]
         asked = self._situation(row, user)
-        if len(asked.visits):
+        if len(asked.visits) and np.isnan(self.later.rating[row]) and np.isnan(self.later.sentiment[row]):
             yield Example(user, wanted, replace(asked, revisits=True))
         if wanted[0] not in asked.visits.venue:
             yield Example(user, wanted, asked, self._category(wanted[0]))

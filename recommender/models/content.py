@@ -19,7 +19,7 @@ ASPECTS = ("food", "service", "staff", "ambience", "location", "price")
 def describe(history: History, lesson: Lesson) -> Arrays:
     """The views that the data supports, each as unit vectors; a venue that a view cannot see has zeros."""
     if history not in lesson.memo:
-        matrices = {name: _label_matrix(history.venues[name]) for name in ("categories", "tags")}
+        matrices = {name: label_matrix(history.venues[name]) for name in ("categories", "tags")}
         if lesson.profiles is not None:
             matrices["terms"] = sparse.csr_array(lesson.profiles.tfidf)
             matrices["meaning"] = sparse.csr_array(_centred(lesson.profiles.vectors))
@@ -64,6 +64,10 @@ class Content(Scorer):
         user = weights @ self.vectors[sources]
         return (self.vectors @ (3 * user))[candidates] if user.any() else no_opinion(candidates)
 
+    def leanings(self) -> list[Floats]:
+        tags = self.history.venues["tags"].list.len().fill_null(0).to_numpy()
+        return [np.log1p(tags), np.float32(tags == 0), np.log(self.kind_sizes)]
+
     def details(self, situation: Situation, venues: Numbers) -> list[Floats | float]:
         sources, weights = situation.taste
 
@@ -97,7 +101,7 @@ class Content(Scorer):
         ]
 
 
-def _label_matrix(labels: pl.Series) -> sparse.csr_array:
+def label_matrix(labels: pl.Series) -> sparse.csr_array:
     """Venues by labels, weighted by rarity, in rows of unit length. A label of one venue links nothing."""
     pairs = (
         labels.to_frame("label")

@@ -7,6 +7,8 @@ from recommender.situation import Situation
 from recommender.visits import Floats, Numbers, is_weekend
 
 HALF_LIVES = np.array([[3], [12], [50]], np.float32)  # in visits
+NEVER = 9999.0
+UNVISITED = (*[0.0] * 12, 0.2, 1 / 7, NEVER, NEVER, NEVER)
 
 
 class Habits(Scorer):
@@ -32,14 +34,16 @@ class Habits(Scorer):
     def details(self, situation: Situation, venues: Numbers) -> list[Floats | float]:
         liked, steps = situation.liked, situation.steps_back
         there = liked.venue[:, None] == venues
+        novelty = len(set(liked.venue[-30:].tolist())) / min(len(liked), 30)
+        if not there.any():
+            return [*UNVISITED, len(liked), novelty]
         weights = _visit_weights(situation)
         sums = weights @ there.astype(np.float32)
         shares = sums[:-1] / (weights[:-1].sum(axis=1, keepdims=True) + 0.5)
         count, at_hour, on_weekday, timed = sums[0], sums[4], sums[7], sums[-1]
         latest, first = len(liked) - 1 - there[::-1].argmax(axis=0), there.argmax(axis=0)
         days = np.maximum(np.nan_to_num(self.history.ages(liked.time[latest])), 0)
-        since = np.where(count > 0, [steps[latest], days, steps[first]], 9999)
-        novelty = len(np.unique(liked.venue[-30:])) / min(len(liked), 30)
+        since = np.where(count > 0, [steps[latest], days, steps[first]], NEVER)
         own_times = (at_hour + 0.2) / (timed + 1), (on_weekday + 1 / 7) / (timed + 1)
         return [count, *shares, *own_times, *since, len(liked), novelty]
 

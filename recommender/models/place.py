@@ -80,6 +80,9 @@ class Place(Scorer):
         densities = block[0], district[0], district[1], block[2], district[2]
         return [*distances, *densities, self.arrays["crowding"][venues]]
 
+    def leanings(self) -> list[Floats]:
+        return [np.log1p(self.arrays["crowding"])]
+
     def led_by(self, situation: Situation, venues: Numbers) -> Numbers:
         """The user's nearest other venue, if it is a short walk away."""
         sources = situation.taste[0]

@@ -13,7 +13,7 @@ from recommender.visits import NOBODY, Floats, Numbers, Visits
 PRIOR_REVIEWS = 8
 USUAL_STARS = 3.7
 # A text without stars counts as this much of a rating.
-TEXT_WEIGHT = 0.5
+TEXT_WEIGHT = 0.3
 # One star is worth as much as e to this power times the visitors.
 STAR_WORTH = 1.5
 OPINION_HALF_LIFE_DAYS = 730
@@ -43,10 +43,16 @@ class Popularity(Scorer):
             worth * np.log2(1 + history.live_signal(rule, days)) for rule, (days, worth) in SIGNALS.items()
         )
         total = np.bincount(liked.venue, minlength=count)
+        unwritten = liked[np.isnan(liked.rating) & np.isnan(liked.sentiment)]
+        activity = np.where(liked.user == NOBODY, 7, np.bincount(liked.user + 1, share)[liked.user + 1])
         read = visits[~np.isnan(visits.sentiment)]
         columns = {
             "visitors": np.log(visitors + 0.5),
             "visits": np.log1p(total),
+            "checkins": np.log(
+                np.bincount(unwritten.venue, _share_of_visitor(unwritten, count), count) + 0.5
+            ),
+            "occasional": np.log(np.bincount(liked.venue, share * 10 / (activity + 3), count) + 0.5),
             "lately": np.bincount(liked.venue, weights[0], count),
             "loyalty": (total + 1) / (np.bincount(liked.venue, share, count) + 1),
             "stars": stars,
@@ -61,6 +67,10 @@ class Popularity(Scorer):
     def score(self, situation: Situation, candidates: Numbers) -> Floats:
         return self.arrays["score"][candidates]
 
+    def leanings(self) -> list[Floats]:
+        counts = [self.arrays[name] for name in ("visitors", "checkins", "occasional")]
+        return [*counts, np.log(self.arrays["loyalty"]), np.log(self.arrays["lately"] + 0.1)]
+
     def details(self, situation: Situation, venues: Numbers) -> list[Floats | float]:
         return [self.arrays[name][venues] for name in self.detail_names]
 
@@ -72,10 +82,10 @@ def _decay(history: History, times: Floats, half_life_days: float) -> Floats:
 
 
 def _share_of_visitor(visits: Visits, venue_count: int) -> Floats:
-    """One person's n visits to a venue count as 1 + log(n) / 4, so a regular is not a crowd."""
+    """One person's n visits to a venue count as one, so a regular is not a crowd."""
     pairs = visits.user.astype(np.int64) * venue_count + visits.venue
     _, pair, repeats = np.unique(pairs, return_inverse=True, return_counts=True)
-    return np.where(visits.user == NOBODY, 1, ((1 + np.log(repeats) / 4) / repeats)[pair])
+    return np.where(visits.user == NOBODY, 1, 1 / repeats[pair])
 
 
 def _unstored_fans(history: History) -> Floats:

@@ -10,6 +10,7 @@ from recommender.models.popularity import Popularity
 from recommender.models.scorer import Scorer
 from recommender.models.timing import Timing
 from recommender.models.transitions import Transitions
+from recommender.models.walk import Walk
 from recommender.papers.names import PAPERS, paper_class
 from recommender.ratings.stars import Stars
 from venuedata.errors import UserError
@@ -17,7 +18,7 @@ from venuedata.errors import UserError
 BLEND = "blend"
 
 _BLENDED: tuple[type[Scorer], ...] = (
-    *(Popularity, Habits, UserNeighbours, ItemNeighbours, Factors, Content),
+    *(Popularity, Habits, UserNeighbours, ItemNeighbours, Factors, Walk, Content),
     *(Place, Nearness, Timing, Transitions, Lstm),
 )
 # Fitted in every run, and blended.

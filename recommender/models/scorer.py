@@ -56,6 +56,10 @@ class Scorer(ABC):
     def score(self, situation: Situation, candidates: Numbers) -> Floats:
         """Higher is better, and NaN is no opinion. A score does not depend on the other candidates."""
 
+    def leanings(self) -> list[Floats]:
+        """Traits of every venue, on a log scale, that the simple blend may learn to favour or to avoid."""
+        return []
+
     def details(self, situation: Situation, venues: Numbers) -> list[Floats | float]:
         """Further features of a few venues for the boosted blend, in the order of `detail_names`."""
         return []

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from recommender.blending.blend import Blend, Errand
+from recommender.blending.blend import Errand
 from recommender.model import Model, forget_user
 from recommender.models.registry import BLEND, STANDARD
 from recommender.options import TrainingOptions
@@ -55,7 +55,7 @@ def test_the_shortlist_leads_the_rest_keep_their_order_and_parts_add_up():
     assert blend.forest is not None
     found = model.score(situation, everything(model.history))
     order = np.argsort(-found)
-    simple = Blend(Errand.NEXT, blend.scorers, {"weights": blend.weights}).simple(situation)
+    simple = blend.simple(situation)
     assert (np.diff(simple[order[50:]]) <= 1e-5).all() and simple[order[:50]].min() >= simple[order[50]]
     for asked in (situation, model.situation(QUERY)):
         parts = model.parts(asked, order[:10])

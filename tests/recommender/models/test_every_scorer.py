@@ -56,6 +56,10 @@ def test_details_are_finite_and_sources_come_from_the_users_own_visits(scorer):
             details = scorer.details(situation, venues)
             assert len(details) == len(scorer.detail_names)
             assert all(np.isfinite(np.broadcast_to(detail, len(venues))).all() for detail in details)
+            alone = scorer.details(situation, venues[-1:])
+            np.testing.assert_allclose(
+                np.hstack([0, *alone]), [0, *(np.ravel(one)[-1] for one in details)], atol=1e-4
+            )
         if (sources := scorer.led_by(situation, venues)) is not None:
             assert set(sources) <= {-1, *situation.liked.venue}
 

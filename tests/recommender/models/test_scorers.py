@@ -101,7 +101,7 @@ def test_the_users_haunt_for_the_hour_comes_first(name, hour, haunt):
 
 
 @pytest.mark.parametrize(
-    "name", ["user-neighbours", "item-neighbours", "factors", "place", "transitions", "lstm"]
+    "name", ["user-neighbours", "item-neighbours", "factors", "walk", "place", "transitions", "lstm"]
 )
 def test_a_visitor_is_kept_to_the_district_of_their_recent_visits(name):
     best = top(name, Query(recent=(Visit("Cafe-2-0"), Visit("Bar-2-1"))), 5)
