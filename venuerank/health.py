@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from crawler.files.options import Folder
 from crawler.options import Site
 from venuedata.times import HOUR, day_end
+from venuerank.store.crawls import source_health
 from venuerank.store.releases import Release, current_release
 from venuerank.store.runs import latest_steps, step_runs
 from venuerank.workspace import SETTINGS_FILE, Workspace
@@ -65,6 +66,7 @@ def _state(
     its_runs = step_runs.c.step == f"collect {source.name}"
     last = next(iter(latest_steps(connection, 1, its_runs)), None)
     good = next(iter(latest_steps(connection, 1, its_runs, step_runs.c.error.is_(None))), None)
+    crawl = source_health(connection).get(source.name)  # a failed crawl has counts too
     # A source that was only just added has had no run to miss.
     file = workspace.home / SETTINGS_FILE
     known_good = good.started if good else file.stat().st_mtime if file.exists() else time.time()
@@ -73,7 +75,7 @@ def _state(
         kind="site" if isinstance(source, Site) else "folder",
         last_run=last.started if last else None,
         last_success=good.started if good else None,
-        counts=last.counts if last else {},
+        counts=crawl.counts | {"skipped": crawl.skipped} if crawl else last.counts if last else {},
         error=last.error if last else None,
         stale=known_good < fresh_since,
     )

@@ -103,7 +103,8 @@ def _parse(text: str) -> sa.URL:
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    connection.execute("PRAGMA page_size = 16384")  # of a new file; many reviews fit in one page
     connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("PRAGMA cache_size = -131072")  # KiB
+    connection.execute("PRAGMA cache_size = -196608")  # KiB
     connection.execute("PRAGMA journal_size_limit = 67108864")  # bytes the log keeps after a large import
     connection.execute("PRAGMA secure_delete = ON")  # erased users leave no bytes in free pages

@@ -60,7 +60,8 @@ def insert(connection: sa.Connection, table: sa.Table, rows: pl.DataFrame) -> No
     """Appends the frame's columns that the table has."""
     if rows.is_empty():
         return
-    rows = rows.select(column.name for column in table.c if column.name in rows.columns)
+    filled = {column.name for column in rows if column.null_count() < rows.height}  # binding a null costs too
+    rows = rows.select(column.name for column in table.c if column.name in filled)
     target = f'"{table.name}" ({", ".join(map(json.dumps, rows.columns))})'
     cursor: Any = connection.connection.cursor()
     for part in rows.iter_slices(BATCH_ROWS):

@@ -27,7 +27,8 @@ def runs(first, last):
 
 backfills = [list(runs(*bounds)) for bounds in json.loads(sys.argv[1])]
 ahead = TimeRestriction(None, None, catchup=False)
-daily = dags["venuerank_daily"].timetable.next_dagrun_info(last_automated_data_interval=None, restriction=ahead)
+timetable = dags["venuerank_daily"].timetable
+daily = timetable.next_dagrun_info(last_automated_data_interval=None, restriction=ahead)
 hour = daily.run_after.in_timezone("America/New_York").hour
 print(json.dumps({"dags": sorted(dags), "hour": hour, "loaded": loaded, "backfills": backfills}))
 """
