@@ -26,6 +26,7 @@ EXCESS = -1.6  # "too" makes a complaint of any word
 DEGREE = {Role.BOOSTER: 1.3, Role.DAMPER: 0.75}
 DOUBTED_PRAISE, DOUBTED_BLAME = 0.0, 0.6  # "would be nice" is no praise
 BEFORE_CONTRAST, AFTER_CONTRAST, CONCEDED = 0.5, 1.4, 0.5
+CLEAR_VERDICT = 4.0  # valence past which more words add only their square root
 BLAME = 1.4  # people soften their complaints
 
 
@@ -87,7 +88,8 @@ class Opinions:
     def logits(self) -> Floats:
         """The log-odds that each text is positive; 0 where it holds no opinion."""
         total = self.tokens.sum_by_text(self.at, self.weighed)
-        return total / np.sqrt(1 + self.tokens.sum_by_text(self.at, np.abs(self.weighed)) / 4)
+        said = self.tokens.sum_by_text(self.at, np.abs(self.weighed))
+        return (total / np.sqrt(1 + said / CLEAR_VERDICT)).astype(np.float32)
 
 
 def read_opinions(tokens: Tokens) -> Opinions:
@@ -99,7 +101,7 @@ def read_opinions(tokens: Tokens) -> Opinions:
     role[listed.start[listed.label != 0]] = Role.CONTENT
     valence = np.zeros(len(tokens), np.float32)
     valence[found.start] = found.label / TENTHS
-    clause = np.cumsum(role >= Role.JOINER)
+    clause = np.cumsum(role >= Role.JOINER, dtype=np.intp)
     descriptive = _judge_by_subject(tokens, clause, valence)
     _apply_degree(role, valence)
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -122,18 +122,11 @@ class VenueProfiles:
         themes, tally = self.model.themes, self.theme_tally
         order, starts = self._themes_by_venue
         cells = order[starts[row] : starts[row + 1]]
-        found = zip(
-            *(part[cells].tolist() for part in (tally.cell_subjects, tally.count, tally.quoted)), strict=True
-        )
+        quoted = self.review_ids.gather(tally.quoted[cells]).to_list()
+        found = zip(tally.cell_subjects[cells].tolist(), tally.count[cells].tolist(), quoted, strict=True)
         return [
-            Theme(
-                themes.labels[theme],
-                SENTIMENTS[themes.sides[theme]],
-                count,
-                self.review_ids[quoted],
-                f"theme:{theme}",
-            )
-            for theme, count, quoted in found
+            Theme(themes.labels[theme], SENTIMENTS[themes.sides[theme]], count, review_id, f"theme:{theme}")
+            for theme, count, review_id in found
         ]
 
     @cached_property
@@ -156,7 +149,7 @@ class VenueProfiles:
     @classmethod
     def load(cls, folder: Path, model: TextModel) -> Self:
         parts = load_arrays(folder / "profiles.safetensors")
-        tallies = {name: Tally(**parts[name]) for name in TALLIES}
+        tallies: dict[str, Any] = {name: Tally(**parts[name]) for name in TALLIES}
         review_ids = pl.read_parquet(folder / QUOTED_FILE, glob=False).to_series()
         return cls(model, **parts["venues"], **tallies, review_ids=review_ids)
 

@@ -5,6 +5,7 @@ A distance is 1 less the similarity. Cosine, Dice and Tversky compare words; the
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,13 +18,24 @@ TVERSKY_ALPHA, TVERSKY_BETA = 0.8, 0.2
 BLOCK_CELLS = 2_000_000  # pairs held at once
 TOLERANCE = 1e-6  # a pair exactly at the radius is inside it, whatever the rounding
 
+# A quick lower bound, and the distance itself. Every edit, a swap included, shortens the longest common
+# subsequence by at most one letter.
+_LETTER_DISTANCES: dict[str, tuple[Any, Any]] = {
+    "jaro-winkler": (distance.JaroWinkler.normalized_distance, distance.JaroWinkler.normalized_distance),
+    "damerau-levenshtein": (
+        distance.LCSseq.normalized_distance,
+        distance.DamerauLevenshtein.normalized_distance,
+    ),
+}
+
 Pairs = tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64]]
 
 
 def neighbour_graph(phrases: Sequence[str], similarity: Similarity, radius: float) -> sparse.csr_array:
     """The distances of at most `radius`, which is below 1. Stored zeros are pairs too, as on the diagonal."""
-    by_letter = similarity in ("jaro-winkler", "damerau-levenshtein")
-    blocks = (_letter_pairs if by_letter else _word_pairs)(phrases, similarity, radius + TOLERANCE)
+    blocks = (_letter_pairs if similarity in _LETTER_DISTANCES else _word_pairs)(
+        phrases, similarity, radius + TOLERANCE
+    )
     own = np.arange(len(phrases))
     rows, columns, distances = [own], [own], [np.zeros(len(phrases))]
     for first, second, apart in blocks:
@@ -77,22 +89,16 @@ def _letter_pairs(phrases: Sequence[str], similarity: Similarity, radius: float)
     lengths = np.array([len(phrase) for phrase in ordered])
     # Jaro is at most (2 + shorter / longer) / 3, and Winkler's bonus closes at most 0.4 of the gap to 1.
     least_ratio = 1 - 5 * radius if similarity == "jaro-winkler" else 1 - radius
+    bound, exact = _LETTER_DISTANCES[similarity]
     step = max(1, BLOCK_CELLS // max(1, len(phrases)))
     for start in range(0, len(phrases), step):
         block = slice(start, start + step)
         others = slice(
             start, np.searchsorted(lengths * max(least_ratio, 0), lengths[block][-1], side="right")
         )
-        if similarity == "jaro-winkler":
-            scorer = distance.JaroWinkler.normalized_distance
-            rough = process.cdist(ordered[block], ordered[others], scorer=scorer, score_cutoff=min(radius, 1))
-            first, second = np.nonzero(rough < 1)
-        else:
-            # Every edit, a swap included, breaks the longest common subsequence by at most one letter.
-            scorer = distance.DamerauLevenshtein.normalized_distance
-            rough = process.cdist(ordered[block], ordered[others], scorer=distance.LCSseq.normalized_distance)
-            first, second = np.nonzero(rough <= radius)
+        rough = process.cdist(ordered[block], ordered[others], scorer=bound, score_cutoff=min(radius, 1))
+        first, second = np.nonzero(rough <= radius)
         first, second = first + start, second + start
-        apart = process.cpdist(ordered[first], ordered[second], scorer=scorer, dtype=np.float64)
+        apart = process.cpdist(ordered[first], ordered[second], scorer=exact, dtype=np.float64)
         yield order[first], order[second], np.where(first < second, apart, 1)
         yield order[second], order[first], np.where(first < second, apart, 1)

@@ -60,8 +60,8 @@ class Phrases:
                 "text": tokens.text[self.start],
             }
         )
-        rows = rows.with_row_index().group_by("key", "leads", "last", maintain_order=True)
-        wordings = rows.agg(pl.first("index"), texts=pl.n_unique("text"))
+        alike = rows.with_row_index().group_by("key", "leads", "last", maintain_order=True)
+        wordings = alike.agg(pl.first("index"), texts=pl.n_unique("text"))
         index = wordings["index"].to_numpy()
         stems, labels = [], []
         for start, end, opinion in np.c_[self.start, self.end, self.opinion][index].tolist():
@@ -120,13 +120,14 @@ class Themes:
         wordings = pl.concat(batch.frame() for batch in batches)
         wordings = wordings.sort("leads", pl.sum("texts").over("key", "label"), "label", descending=True)
         phrases = wordings.group_by("key").agg(pl.exclude("texts").first(), pl.sum("texts"))
-        heads, members = [], []
+        heads: list[pl.DataFrame] = []
+        members = []
         for side in range(len(SENTIMENTS)):
             own = phrases.filter(side=side).sort("texts", "key", descending=True).head(MOST_PHRASES)
             clusters = cluster(
                 own["stems"].to_list(), similarity, own["texts"].to_numpy().astype(np.intp), least=LEAST_TEXTS
             )
-            earlier = sum(map(len, heads))
+            earlier = sum(len(head) for head in heads)
             members.append(own.with_columns(theme=clusters.labels + earlier).filter(clusters.labels != NOISE))
             heads.append(own[clusters.heads])
         head, member = pl.concat(heads), pl.concat(members).sort("key")
