@@ -1,6 +1,5 @@
 """Time and peak memory of each stage and command, on generated corpora and on both databases."""
 
-import subprocess
 import sys
 import threading
 import time
@@ -14,7 +13,7 @@ import polars as pl
 import psutil
 
 from benchmarks.corpus import Corpus, write_corpus
-from benchmarks.harness import Home, arguments, fresh_home
+from benchmarks.harness import Home, arguments, fresh_home, measure
 from benchmarks.postgres import create_database, running_postgres
 from benchmarks.serve import one_client, serving
 from venuerank.cli.terminal import print_table
@@ -26,6 +25,7 @@ from venuerank.workspace import Workspace
 SIZES = [10_000, 100_000, 1_000_000]
 DATABASES = ["sqlite", "postgresql"]
 REQUESTS = 1_000
+LSTM_SPEEDS = "from benchmarks.lstm import Workspace, compare; print(compare(Workspace.open()))"
 
 
 @contextmanager
@@ -74,6 +74,7 @@ def measure_home(home: Home, corpus: Corpus) -> dict[str, str]:
         live = one_client(server, corpus.reviews.parent, REQUESTS)
     cells["live, median and p99"] = f"{live.percentile(50):.1f}, {live.percentile(99):.1f} ms"
     cells["live, not a personal list"] = str(live.errors)
+    cells["LSTM"] = measure([sys.executable, "-c", LSTM_SPEEDS], home.environment).output.strip()
     command("backup", "backup", home.path / "backup.zip")
     command("forget", "forget", "u1")
     return cells
@@ -83,9 +84,6 @@ def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--reviews", type=int, nargs="+", default=SIZES)
     parser.add_argument("--databases", choices=DATABASES, nargs="+", default=DATABASES)
-    parser.add_argument(
-        "--no-lstm", action="store_true", help="leave out the comparison with the textbook LSTM"
-    )
     asked = parser.parse_args()
     last_day = datetime.now(UTC).date() - timedelta(2)
     with running_postgres() as server:
@@ -106,8 +104,6 @@ def main() -> None:
             ]
             print_table((f"{size:,} reviews", *columns), rows)
             print(flush=True)
-    if not asked.no_lstm:
-        subprocess.run([sys.executable, "-m", "benchmarks.lstm", asked.shared], check=True)
 
 
 if __name__ == "__main__":
