@@ -105,10 +105,8 @@ def store_events(workspace: Workspace, events: Events) -> Stored:
                 name = f"{kind}[{refused['position'][0]}].time"
                 raise ParameterError(name, "lies in the future; without an offset it is local to the venue")
     counts = load.counts
-    new, updated = (
-        counts["checkins"] + counts["reviews"],
-        counts["checkins_updated"] + counts["reviews_updated"],
-    )
+    new = counts["checkins"] + counts["reviews"]
+    updated = counts["checkins_updated"] + counts["reviews_updated"]
     unchanged = len(events.checkins) + len(events.reviews) - new - updated - counts["kept_out"]
     return Stored(counts["checkins"], counts["reviews"], updated, unchanged, counts["kept_out"])
 
@@ -116,9 +114,7 @@ def store_events(workspace: Workspace, events: Events) -> Stored:
 def _frame(events: list[CheckIn] | list[Review], columns: Columns) -> pl.DataFrame:
     rows = frame(columns, ({**event.model_dump(), **_written(event.time)} for event in events))
     # A load numbers the identical rows of a file, which would make an event's id depend on its batch.
-    identity = [
-        name for name in ("review_id", "user_id", "venue_id", "clock", "rating", "text") if name in columns
-    ]
+    identity = [name for name in columns if name not in ("utc_offset", "precision", "url")]
     return rows.with_row_index("position").unique(identity, keep="last", maintain_order=True)
 
 

@@ -44,7 +44,7 @@ def serve(workspace: Workspace, host: str = "127.0.0.1", port: int = 8000) -> No
 def _warm_up(guide: Guide) -> None:
     """Loads the release, so that the first request is quick and a store out of reach is reported at once."""
     with suppress(NotPublished):
-        guide.recommend()
+        guide.recommend(query="dinner")  # a query loads the word lists too
     threadpool_limits(1, "blas")  # one query's products are too small to share out
 
 

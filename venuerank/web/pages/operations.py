@@ -8,6 +8,7 @@ from fastapi import APIRouter, Path, Request, Response
 from venuerank.health import check_health
 from venuerank.results import NotFound
 from venuerank.store.alerts import list_alerts
+from venuerank.store.crawls import source_health
 from venuerank.store.findings import list_flags
 from venuerank.store.releases import Release, current_release, list_releases, release_numbered, release_of
 from venuerank.store.runs import latest_steps, step_runs
@@ -32,6 +33,7 @@ def operations(request: Request) -> Response:
     with workspace.store.reading() as connection:
         releases = list_releases(connection, limit=RELEASES_CHARTED)
         stored = {
+            "crawls": source_health(connection),
             "facts": count_facts(connection),
             "steps": latest_steps(connection, STEPS_SHOWN),
             "alerts": list_alerts(connection, limit=ALERTS_SHOWN),
