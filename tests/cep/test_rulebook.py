@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -99,3 +100,12 @@ def test_a_timer_runs_on_the_events_time(read):
     ]
     (revision,) = replay([rule], streams(events), frame(VERDICTS), {})
     assert revision.signals.select("venue_id", "time").rows() == [("cafe", seconds(5))]
+
+
+def test_the_manuals_example_fires_and_its_fields_are_all_listed(read):
+    manual = (Path(__file__).parents[2] / "docs/rules.md").read_text("utf-8")
+    rule = read(manual.partition("```sql")[2].partition("```")[0])
+    events = [review(0.1, "a", rating=1), review(0.2, "b"), review(0.3, "c", rating=2)]
+    (revision,) = replay([rule], streams(events), frame(VERDICTS), {})
+    assert revision.signals["summary"].to_list() == ["2 complaints within a day"]
+    assert [name for fields in FIELDS.values() for name in fields if f"`{name}`" not in manual] == []
