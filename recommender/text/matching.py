@@ -14,11 +14,15 @@ from recommender.text.wordlists import read_lists
 from recommender.text.words import Role, Word, read_word
 
 FLOOR = 0.06  # what a wish that a venue does not meet leaves of it, so that meeting every wish matters
-# A wish weighs 1. Beside the context that it calls up, the query's own word weighs:
-CONTEXT_NAME = 0.25  # "brunch"
-CONTEXT_WORD = 0.6  # "rooftop" beside "outdoor"
-DISH = 2.0  # "oysters" beside "seafood"
-FILLER = 0.05  # weight of "good" and "place" beside a telling word
+
+# The weights of wishes. A context or a word weighs 1, except for:
+DISH = 2.0
+PARTICULAR_DISH = 3.0  # "oysters" beside the context "seafood" that it calls up
+EVERYDAY = {"lunch": 0.5, "dinner": 0.5}
+# Lighter wishes than those only put in order the venues that meet the others.
+CONTEXT_WORD = 0.45  # "rooftop" beside "outdoor"
+CONTEXT_NAME = 0.25  # the word "brunch" beside the context
+FILLER = 0.05  # "good", "place"
 
 
 @dataclass(frozen=True)
@@ -34,9 +38,14 @@ class _Wish:
     label: str
     topic: str
     tally: Tally
-    subject: int
+    cells: slice
     weight: float
     unwanted: bool
+
+    def strengths(self, venues: int) -> Floats:
+        strengths = np.zeros(venues, np.float32)
+        strengths[self.tally.venue[self.cells]] = self.tally.strength[self.cells].clip(0)
+        return strengths
 
 
 @dataclass(frozen=True)
@@ -48,19 +57,14 @@ class Match:
     def evidence(self, row: int) -> list[Evidence]:
         """What a venue matched, the weightiest first."""
         found = []
-        for wish in _deciding(self._wishes):
-            cell = wish.tally.cell(wish.subject, row)
-            if cell is not None and wish.tally.strength[cell] > 0:
-                quoted = int(wish.tally.quoted[cell])
+        for wish in self._wishes:
+            tally = wish.tally
+            cell = wish.cells.start + tally.venue[wish.cells].searchsorted(np.int32(row))
+            if cell < wish.cells.stop and tally.venue[cell] == row and tally.strength[cell] > 0:
+                quoted = int(tally.quoted[cell])
                 review_id = None if quoted == NO_REVIEW else self._review_ids[quoted]
-                found.append(Evidence(wish.label, int(wish.tally.count[cell]), review_id, wish.topic))
+                found.append(Evidence(wish.label, int(tally.count[cell]), review_id, wish.topic))
         return found
-
-
-def _deciding(wishes: list[_Wish]) -> list[_Wish]:
-    """A venue must meet one of these. Lighter wishes only order the venues that do."""
-    wanted = [wish for wish in wishes if not wish.unwanted]
-    return [wish for wish in wanted if wish.weight >= min(1, wanted[0].weight)]
 
 
 def match_query(
@@ -68,19 +72,27 @@ def match_query(
 ) -> Match:
     """Relevance is a weighted geometric mean over the wishes, less whatever the query does not want."""
     wishes = _wishes(tokenise([query], model.languages[0]), model, terms, contexts)
-    total, logs, allowed = 0.0, np.zeros(venues, np.float32), np.ones(venues, np.float32)
-    met, deciding = np.zeros(venues, bool), {wish.topic for wish in _deciding(wishes)}
+    wanted = [wish for wish in wishes if not wish.unwanted]
+    main = [wish for wish in wanted if wish.weight > CONTEXT_WORD] or wanted
+    relevance = np.full(venues, bool(wishes), np.float32)
+    if wanted:
+        logs = [np.log1p(wish.strengths(venues) / FLOOR) for wish in wanted]
+        mean = np.average(logs, axis=0, weights=[wish.weight for wish in wanted]) if venues else 0
+        relevance *= FLOOR * np.expm1(mean) * _qualifying(main, venues)
     for wish in wishes:
-        strengths = wish.tally.strengths(wish.subject, venues).clip(0)
         if wish.unwanted:
-            allowed *= (1 - strengths) ** 2
-        else:
-            total += wish.weight
-            logs += wish.weight * np.log1p(strengths / FLOOR)
-        if wish.topic in deciding:
-            met |= strengths > 0
-    wanted = FLOOR * np.expm1(logs / total) * met if total else np.float32(bool(wishes))
-    return Match((wanted * allowed).astype(np.float32), wishes, review_ids)
+            relevance *= (1 - wish.strengths(venues)) ** 2
+    return Match(relevance, main, review_ids)
+
+
+def _qualifying(wishes: list[_Wish], venues: int) -> Mask:
+    """The venues that meet one of the weightiest wishes that any venue meets: cheap pizza must be pizza."""
+    met, needed = np.zeros(venues, bool), 0.0
+    for wish in wishes:
+        if wish.weight >= needed:
+            met |= wish.strengths(venues) > 0
+            needed = min(wish.weight, DISH) if met.any() else 0
+    return met
 
 
 def _wishes(tokens: Tokens, model: TextModel, terms: Tally, contexts: Tally) -> list[_Wish]:
@@ -91,7 +103,8 @@ def _wishes(tokens: Tokens, model: TextModel, terms: Tally, contexts: Tally) -> 
     for start, end, number in np.c_[found.start, found.end, found.label].tolist():
         name = model.contexts.names[number]
         topic = f"context:{name}"
-        wishes[topic] = _Wish(name, topic, contexts, number, 1.0, unwanted[start])
+        weight = DISH if name in built_in_contexts()["dish"] else EVERYDAY.get(name, 1.0)
+        wishes[topic] = _Wish(name, topic, contexts, contexts.cells(number), weight, unwanted[start])
         context_at.update(dict.fromkeys(range(start, end), name))
     for at in np.flatnonzero(tokens.role == Role.CONTENT).tolist():
         word = tokens.words[tokens.word[at]]
@@ -99,8 +112,8 @@ def _wishes(tokens: Tokens, model: TextModel, terms: Tally, contexts: Tally) -> 
         stemmed = [word.term, *(read_word(word.form, language).term for language in model.languages)]
         term = max(stemmed, key=terms.spread)
         weight, topic = _weight(word, context_at.get(at)), f"term:{term}"
-        wishes.setdefault(topic, _Wish(word.form, topic, terms, term, weight, unwanted[at]))
-    kept = (wish for wish in wishes.values() if wish.weight >= 1 or not wish.unwanted)
+        wishes.setdefault(topic, _Wish(word.form, topic, terms, terms.cells(term), weight, unwanted[at]))
+    kept = (wish for wish in wishes.values() if wish.weight > CONTEXT_WORD or not wish.unwanted)
     return sorted(kept, key=lambda wish: -wish.weight)
 
 
@@ -111,7 +124,9 @@ def _weight(word: Word, context: str | None) -> float:
         return 1.0
     if word.term in {read_word(form, "en").term for form in context.split()}:
         return CONTEXT_NAME
-    return DISH if context in built_in_contexts()["dish"] and word.language == "en" else CONTEXT_WORD
+    is_dish = context in built_in_contexts()["dish"]
+    # In other languages the word may be no more than the context's name.
+    return PARTICULAR_DISH if is_dish and word.language == "en" else CONTEXT_WORD
 
 
 def _unwanted(tokens: Tokens, in_context: Mask) -> list[bool]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -54,13 +54,3 @@ class Tally:
     def spread(self, subject: int) -> int:
         """How many venues have the subject."""
         return len(self.venue[self.cells(subject)])
-
-    def cell(self, subject: int, venue: int) -> int | None:
-        cells = self.cells(subject)
-        (offset,) = rows_of(self.venue[cells], np.array([venue], np.int32))
-        return None if offset < 0 else int(cells.start + offset)
-
-    def strengths(self, subject: int, venues: int) -> NDArray[Any]:
-        strengths, cells = np.zeros(venues, np.float32), self.cells(subject)
-        strengths[self.venue[cells]] = self.strength[cells]
-        return strengths

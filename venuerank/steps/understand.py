@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,14 @@ from recommender.text.sentiment.scorer import polar
 from venuedata.progress import Progress
 from venuedata.snapshot import Snapshot
 from venuerank import text_models
+from venuerank.engines import engine_of
+from venuerank.engines.luggage import Luggage
 from venuerank.steps.recording import recorded
 from venuerank.store.analyses import analysed_hashes, read_analyses, read_texts, write_analyses
 from venuerank.store.snapshots import read_reviews, read_snapshot, until_end_of
 from venuerank.workspace import Workspace
 
-BATCH_REVIEWS = 20_000  # analysed and committed together, so that a killed run loses no more
+BATCH_REVIEWS = 5_000  # analysed and committed together, so that a killed run loses no more
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,10 @@ def understand(workspace: Workspace, day: date) -> dict[str, Any]:
         with workspace.store.reading() as connection:
             reviews = read_reviews(connection, until_end_of(day, workspace.settings.zone), text=False)
         folder, fitted = _choose_model(workspace, day, reviews)
-        model = TextModel.load(folder)
         counts["texts"] = reviews["text_hash"].count()
-        counts["analysed"] = _analyse_new(workspace, model, folder.name, reviews)
+        counts["analysed"] = _analyse_new(workspace, folder, reviews)
         counts["model"] = "fitted" if fitted else "reused"
-        counts["themes"] = len(model.themes.labels)
+        counts["themes"] = len(TextModel.load(folder).themes.labels)
     return counts
 
 
@@ -49,7 +51,7 @@ def understood(workspace: Workspace, day: date) -> Understood:
         folder = text_models.assigned_text_model(workspace, day)
         folder = folder or _choose_model(workspace, day, snapshot.reviews)[0]
         model = TextModel.load(folder)
-        _analyse_new(workspace, model, folder.name, snapshot.reviews)
+        _analyse_new(workspace, folder, snapshot.reviews)
         with workspace.store.reading() as connection:
             analyses = read_analyses(connection, folder.name)
     reviews = snapshot.reviews.join(analyses, on="text_hash", how="left", maintain_order="left")
@@ -77,20 +79,28 @@ def _fit(workspace: Workspace, corpus: pl.DataFrame) -> TextModel:
     return TextModel.fit(lessons, workspace.settings.text)
 
 
-def _analyse_new(workspace: Workspace, model: TextModel, name: str, reviews: pl.DataFrame) -> int:
+def _analyse_new(workspace: Workspace, folder: Path, reviews: pl.DataFrame) -> int:
     with workspace.store.reading() as connection:
-        done = analysed_hashes(connection, name)
+        done = analysed_hashes(connection, folder.name)
     new = reviews.select("review_id", "text_hash").filter(~pl.col("text_hash").is_in(done.implode()))
     new = new.drop_nulls().unique("text_hash").sort("text_hash")
+    if new.is_empty():
+        return 0
+    work = partial(_analyse_part, Luggage(workspace, (folder,)))
     progress = Progress("reviews analysed", len(new))
-    for part in new.iter_slices(BATCH_REVIEWS):
-        with workspace.store.reading() as connection:
-            texts = read_texts(connection, part["review_id"])
-        texts = texts.join(part, on=["review_id", "text_hash"]).sort(
-            "text_hash"
-        )  # less those edited just now
-        rows = model.analyse(texts["text"]).with_columns(texts["text_hash"])
-        with workspace.store.writing() as connection:
-            write_analyses(connection, name, rows)
-        progress.advance(len(part))
-    return len(new)
+    for counted in engine_of(workspace)(work, new, BATCH_REVIEWS, {"analysed": pl.Int64}):
+        progress.advance(int(counted["analysed"].sum()))
+    return progress.done
+
+
+def _analyse_part(luggage: Luggage, part: pl.DataFrame) -> pl.DataFrame:
+    """May run on another machine, and twice."""
+    store, (folder,) = luggage.workspace.store, luggage.folders
+    model = luggage.keep(lambda _: TextModel.load(folder))
+    with store.reading() as connection:
+        texts = read_texts(connection, part["review_id"])
+    unedited = texts.join(part, on=["review_id", "text_hash"]).sort("text_hash")
+    rows = model.analyse(unedited["text"]).with_columns(unedited["text_hash"])
+    with store.writing() as connection:
+        write_analyses(connection, folder.name, rows)
+    return pl.DataFrame({"analysed": [len(rows)]})

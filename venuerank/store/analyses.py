@@ -44,12 +44,14 @@ def read_texts(connection: sa.Connection, review_ids: pl.Series) -> pl.DataFrame
 
 
 def write_analyses(connection: sa.Connection, model: str, rows: pl.DataFrame) -> None:
-    """Takes `text_hash` and the columns of `ANALYSIS`, for texts that the model has not analysed."""
+    """Takes `text_hash` and the columns of `ANALYSIS`, and replaces what the model said of those texts."""
     packed = rows.with_columns(
         pl.col(NAME_LISTS).list.join(";"),
         *(_packed(rows[name]) for name in NUMBER_LISTS),
         model=pl.lit(model),
     )
+    again = frames.among(connection, analyses.c.text_hash, rows["text_hash"])
+    connection.execute(analyses.delete().where(analyses.c.model == model, again))
     frames.insert(connection, analyses, packed)
 
 

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from recommender.text.opinions import HINT, LEXICON_LANGUAGES
 from recommender.text.options import TextOptions
 from recommender.text.sentiment.bilstm import BiLstm
 from recommender.text.sentiment.linear import Linear
@@ -19,6 +20,7 @@ LEAST_OF_EACH = 10  # positive and negative texts, to learn anything in a langua
 # The weights where there are no stars to set them. A transformer's logits run twice as wide as the lexicon's.
 UNTRAINED = {"lexicon": 1.0, "transformer": 0.5}
 PULL = 2.0  # how hard the weights are held to those, as the precision of a normal prior
+NO_OPINION = 0.3  # scales the log-odds of a text in which its language's lexicon finds no opinion
 TRANSFORMER_TRIALS = 600  # texts on which the slow transformer is validated
 
 log = logging.getLogger(__name__)
@@ -81,6 +83,9 @@ class Blend(SentimentScorer):
             weights = np.array([own.get(name, 0) for own in chosen], np.float32)
             if weights.any():
                 total += weights * scorer.logits(batch)
+        # The learners saw only praise and complaints, so they would read a verdict into "they open at nine".
+        has_lexicon = np.array([code in LEXICON_LANGUAGES for code in batch.opinions.tokens.languages], bool)
+        total[has_lexicon & (np.abs(batch.opinions.logits()) < HINT)] *= NO_OPINION
         return total
 
 

@@ -66,7 +66,9 @@ def matched(profiles, query):
         ("quiet place for a first date", ["bistro"]),
         ("fish tacos", ["taqueria", "pub"]),
         ("ramen", ["unreviewed", "noodles"]),
-        ("拉面", ["noodles", "unreviewed"]),
+        ("拉面", ["unreviewed", "noodles"]),
+        ("quiet tacos", ["taqueria"]),
+        ("quiet pizza", ["bistro"]),
         ("karaoke", ["unreviewed"]),
         ("momo", ["unreviewed"]),
         ("great restaurant for karaoke", ["unreviewed"]),
@@ -96,8 +98,8 @@ def test_a_named_dish_outweighs_its_kind(parts):
 
 def test_evidence_leads_to_a_real_sentence(profiles):
     evidence = profiles.match("quiet place with steak").evidence(NAMES.index("bistro"))
-    assert [(each.label, each.count) for each in evidence] == [("quiet", 2), ("steak", 1)]
-    assert profiles.model.quote(TEXTS[evidence[1].review_id], evidence[1].topic) == "Superb steak"
+    assert [(each.label, each.count) for each in evidence] == [("steak", 1), ("quiet", 2)]
+    assert profiles.model.quote(TEXTS[evidence[0].review_id], evidence[0].topic) == "Superb steak"
     (listed,) = profiles.match("ramen").evidence(NAMES.index("unreviewed"))
     assert (listed.count, listed.review_id) == (0, None)
 

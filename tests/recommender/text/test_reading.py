@@ -89,7 +89,7 @@ def test_aspects(text, aspects):
         ("Don't miss the ramen", "ramen"),
         ("It is not too loud", "quiet"),
         ("I wish they had a patio", None),
-        ("The menu is up to date", None),
+        ("The best I have had to date", None),
         ("مكان هادئ ومناسب للأطفال", "kids;quiet"),
         ("不适合带孩子", "not kids"),
         ("Un très bon brunch, mais pas de pizzas", "brunch;not pizza"),

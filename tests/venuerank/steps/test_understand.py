@@ -3,16 +3,18 @@ import io
 from dataclasses import replace
 from datetime import date
 
+import polars as pl
 import pytest
 import sqlalchemy as sa
 from polars.testing import assert_frame_equal
 
 from recommender.text.analysis import ANALYSIS
+from recommender.text.model import TextModel
 from recommender.text.options import TextOptions
 from tests.facts import load
 from venuerank.steps.understand import understand, understood
 from venuerank.store import schema
-from venuerank.store.analyses import analyses, drop_orphaned_analyses
+from venuerank.store.analyses import analyses, drop_orphaned_analyses, write_analyses
 from venuerank.text_models import prune_text_models
 
 TEXTS = [
@@ -56,6 +58,18 @@ def test_analyses_come_back_as_the_model_gave_them(any_workspace):
     day = understood(any_workspace, march(1))
     assert_frame_equal(day.snapshot.reviews.select(*ANALYSIS).head(-1), day.model.analyse(TEXTS[:-1]))
     assert day.snapshot.reviews["score"][-1] is None
+
+
+def test_writing_analyses_twice_keeps_one_of_each(any_workspace):
+    rows = (
+        TextModel.untrained(TextOptions())
+        .analyse(["Lovely", "Awful"])
+        .with_columns(text_hash=pl.Series([-1, 2**62]))
+    )
+    for part in (rows, rows.head(1), rows.clear()):
+        with any_workspace.store.writing() as connection:
+            write_analyses(connection, "model", part)
+    assert stored(any_workspace) == 2
 
 
 def test_only_new_and_edited_texts_are_analysed(any_workspace):
