@@ -26,7 +26,7 @@ def evaluate(workspace: Workspace, day: date, names: Sequence[str], share: float
     if not all(len(users_of(part)) for part in cut(snapshot, share)):
         raise UserError(TOO_LITTLE)
     trial = Trial.of(snapshot, share, settings.text, settings.training, tuned or {})
-    evaluation = trial.measure(names, most, settings.publish.town_km)
+    evaluation = trial.measure(names, most, settings.publish)
     if not evaluation.rankings and not evaluation.ratings:
         raise UserError(TOO_LITTLE)
     return evaluation

@@ -33,7 +33,8 @@ def attach_paper(workspace: Workspace, release: Release, model: Model, name: str
                 if folder.exists():  # retention may have deleted it meanwhile
                     with atomically(path) as draft:
                         write_arrays(draft, arrays)
-    model.scorers[name] = paper_class(name)(model.history, arrays)
+    with workspace.lock(releases.LOCK):  # a new dict, since other threads may be walking the old one
+        model.scorers = {**model.scorers, name: paper_class(name)(model.history, arrays)}
 
 
 def with_texts(workspace: Workspace, snapshot: Snapshot) -> Snapshot:

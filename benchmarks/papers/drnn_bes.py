@@ -62,7 +62,7 @@ def tables(shared: Path) -> Iterator[str]:
     yield _by_similarity(lambda name, similarity: measure(name, tips, similarity))
     yield from _by_conditions(lambda name, tips: measure(name, tips, "cosine"), tips)
     yield _against_people(shared, text_model, clustered)
-    ranking = tables_of(trial.measure(["drnn-bes", "lstm"], QUESTIONS, PublishOptions().town_km))[0]
+    ranking = tables_of(trial.measure(["drnn-bes", "lstm"], QUESTIONS, PublishOptions()))[0]
     yield table(
         f"Fair: {ranking.title} ({ranking.scope})", ranking.header[:5], (row[:5] for row in ranking.rows)
     )

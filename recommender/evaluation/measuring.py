@@ -55,7 +55,9 @@ def measure_rankings(
             name,
             _within(mean_interval(found["ndcg"], users), 0, 1),
             _within(paired_interval(found["ndcg"], metrics[POPULARITY]["ndcg"], users), -1, 1),
-            *(float(found[metric].mean()) for metric in ("recall", "hit@1", "mrr")),
+            found["recall"].mean(),
+            found["hit@1"].mean(),
+            found["mrr"].mean(),
             coverage(lists[name], len(ranker.catalog)),
         )
         for name, found in metrics.items()
@@ -87,7 +89,7 @@ def _rating_figures(guesses: Mapping[str, Floats], held: Visits) -> list[RatingF
     figures = []
     for name, error in errors.items():
         squared = _within(mean_interval(error, held.user), 0, WORST_ERROR)
-        root = Interval(*map(math.sqrt, (squared.mean, squared.low, squared.high)), squared.count)
+        root = Interval(squared.mean**0.5, squared.low**0.5, squared.high**0.5, squared.count)
         gain = _within(paired_interval(errors[MEAN], error, held.user), -WORST_ERROR, WORST_ERROR)
         figures.append(RatingFigures(name, root, gain, mae(guesses[name], held.rating)))
     return sorted(figures, key=lambda each: each.rmse.mean)

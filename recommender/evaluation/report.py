@@ -3,6 +3,7 @@
 import base64
 import io
 from importlib.resources import files
+from typing import Any
 
 from jinja2 import Template
 from matplotlib import rc_context
@@ -14,7 +15,7 @@ from recommender.ranking.ranker import POPULARITY
 from recommender.ratings.stars import Stars
 
 INK, QUIET, ACCENT, LINE = "#251f1a", "#6b6053", "#bb3a20", "#e0d6c6"
-STYLE = {"svg.hashsalt": "venuerank", "font.size": 9, "text.color": INK, "axes.edgecolor": LINE}
+STYLE: Any = {"svg.hashsalt": "venuerank", "font.size": 9, "text.color": INK, "axes.edgecolor": LINE}
 
 
 def render_report(title: str, cut: str, tables: list[Table]) -> str:

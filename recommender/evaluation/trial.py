@@ -81,7 +81,7 @@ class Trial:
         lesson = Lesson(training, tuned, dict(model.scorers), earlier, model.profiles)
         return cls(model, lesson, History.of(later, everyone), cut_time(snapshot, share))
 
-    def measure(self, names: Sequence[str], most: int, town_km: float) -> Evaluation:
+    def measure(self, names: Sequence[str], most: int, publish: PublishOptions) -> Evaluation:
         """The named models beside the blend and popularity, on at most `most` questions a table."""
         model = self.model
         for name in names:
@@ -90,7 +90,7 @@ class Trial:
                 model.scorers[name] = scorer_class(name).fit(model.history, self.lesson)
         earlier = model.history
         catalog = Catalog(earlier.venues)
-        ranker = Ranker(model, catalog, unpublished(catalog, PublishOptions()), town_km)
+        ranker = Ranker(model, catalog, unpublished(catalog, publish), publish.town_km)
         rankings = [
             RankingTable(task, users, len(asked), measure_rankings(ranker, asked, [BLEND, *names]))
             for (task, users), asked in ask(earlier, self.later, most).items()

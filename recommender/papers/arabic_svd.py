@@ -9,12 +9,13 @@ from recommender.evaluation.metrics import rmse
 from recommender.history import History
 from recommender.models.scorer import Lesson
 from recommender.papers.collaborative import Filter, ItemBased, Knn, Nmf, Pairs, Svd, UserBased
+from recommender.ratings.biases import USUAL_SHRINKAGE, venue_levels
 from recommender.ratings.predictor import Predictor
 from recommender.ratings.similar import cosine, euclidean, manhattan, mean_squared_difference, pearson
 from recommender.ratings.table import HIGHEST, LOWEST, Ratings
 from recommender.saving import Arrays
 from recommender.text.analysis import side_of
-from recommender.visits import Floats, Numbers
+from recommender.visits import NOBODY, Floats, Numbers
 
 _DISTANCES = [(measure, k) for measure in (cosine, euclidean, manhattan) for k in (25, 75, 150)]
 GRIDS: dict[str, list[Filter]] = {
@@ -35,7 +36,8 @@ class ArabicSvd(Predictor):
     def learn(cls, history: History, lesson: Lesson) -> Arrays:
         ratings = adjusted(Ratings.of(history))
         best = grid_search(ratings, GRID if len(ratings) <= MOST_FOR_WHOLE_GRID else GRIDS["SVD"])
-        return {"choice": np.array([GRID.index(best)]), **best.learn(ratings)}
+        for_strangers = venue_levels(ratings, ratings.stars, USUAL_SHRINKAGE)
+        return {"choice": np.array([GRID.index(best)]), "for_strangers": for_strangers, **best.learn(ratings)}
 
     @cached_property
     def everyone(self) -> Ratings:
@@ -43,7 +45,8 @@ class ArabicSvd(Predictor):
 
     def estimate(self, known: Ratings, users: Numbers, venues: Numbers) -> Floats:
         chosen = GRID[self.arrays["choice"].item()]
-        return chosen.estimate(self.arrays, self.everyone, Pairs(adjusted(known), users, venues))
+        found = chosen.estimate(self.arrays, self.everyone, Pairs(adjusted(known), users, venues))
+        return np.where(users == NOBODY, self.arrays["for_strangers"][venues], found)
 
 
 def adjusted(ratings: Ratings) -> Ratings:

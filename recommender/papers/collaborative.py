@@ -116,14 +116,15 @@ class Nmf(Filter):
 
     def learn(self, everyone: Ratings) -> Arrays:
         random = np.random.default_rng(0)
-        users, venues = (random.uniform(0.5, 1, (count, self.size)) for count in everyone.shape)
+        users: Floats = random.uniform(0.5, 1, (everyone.shape[0], self.size))
+        venues: Floats = random.uniform(0.5, 1, (everyone.shape[1], self.size))
         for _ in range(MULTIPLICATIVE_STEPS):
             users = self._step(everyone.by_user, users, venues)
             venues = self._step(everyone.by_venue, venues, users)
         return {"factors": venues}
 
     def estimate(self, arrays: Arrays, everyone: Ratings, pairs: Pairs) -> Floats:
-        users = np.ones((pairs.known.shape[0], self.size))
+        users: Floats = np.ones((pairs.known.shape[0], self.size))
         for _ in range(MULTIPLICATIVE_STEPS):
             users = self._step(pairs.known.by_user, users, arrays["factors"])
         found = np.einsum("ij,ij->i", users[pairs.users], arrays["factors"][pairs.venues])

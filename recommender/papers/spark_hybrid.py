@@ -32,7 +32,8 @@ class SparkHybrid(Scorer):
     def learn(cls, history: History, lesson: Lesson) -> Arrays:
         snapshot, _ = analysed(lesson)
         read = rescored(history, snapshot, weighted_sentiments(snapshot.reviews["text"]))
-        return {"sentiment": _scaled(np.bincount(read.venues, np.nan_to_num(read.sentiments), read.shape[1]))}
+        totals = np.bincount(read.venues, np.nan_to_num(read.sentiments), read.shape[1])
+        return {"sentiment": _scaled(totals.astype(float))}
 
     @cached_property
     def everyone(self) -> Ratings:

@@ -20,8 +20,10 @@ def venue_factors(matrix: sparse.csr_array, size: int, penalty: float) -> Floats
 
 def fold_in(matrix: sparse.csr_array, fixed: Floats, penalty: float) -> Floats:
     """Each row's factors, by ridge regression on the factors of its columns."""
-    used = np.unique(matrix.indices)
-    matrix, fixed, size = matrix[:, used], fixed[used], fixed.shape[1]
+    if matrix.nnz < len(fixed):  # one user's few venues
+        used = np.unique(matrix.indices)
+        matrix, fixed = matrix[:, used], fixed[used]
+    size = fixed.shape[1]
     squares = np.einsum("ij,ik->ijk", fixed, fixed).reshape(len(fixed), size * size)
     grams = (entries(matrix) @ squares).reshape(-1, size, size) + penalty * np.eye(size, dtype=np.float32)
     return np.linalg.solve(grams, (matrix @ fixed)[..., None])[..., 0]

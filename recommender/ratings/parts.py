@@ -62,8 +62,9 @@ class Venues:
 def learn_parts(ratings: Ratings, shrinkage: Mapping[str, float], venues: Venues) -> Arrays:
     levels = venue_levels(ratings, ratings.stars, shrinkage, venues.traits)
     missed = residuals(ratings, levels, user_biases(ratings, ratings.stars, levels, shrinkage["user"]))
-    offsets, wording = missed + levels[ratings.venues] - levels[-1], np.zeros(len(levels))
+    wording: Floats = np.zeros(len(levels))
     if venues.terms is not None:
+        offsets = missed + levels[ratings.venues] - levels[-1]
         wording = wording_levels(ratings, venues.terms, offsets, shrinkage["venue"])
     matrix = ratings.matrix(missed)
     return {

@@ -51,8 +51,9 @@ def linked_venues(arrays: Arrays) -> sparse.csr_array:
 
 def overlap(rows: sparse.csr_array, columns: sparse.csr_array) -> Floats:
     """The squared cosine of who rated what, whatever they gave, shrunk for rows with few ratings."""
-    sizes = (np.diff(rows.indptr), np.bincount(columns.indices, minlength=columns.shape[1]))
-    return _shared(rows, columns) ** 2 / np.outer(*(np.float32(size + OVERLAP_SHRINKAGE) for size in sizes))
+    sizes = np.diff(rows.indptr), np.bincount(columns.indices, minlength=columns.shape[1])
+    left, right = (size.astype(np.float32) + OVERLAP_SHRINKAGE for size in sizes)
+    return _shared(rows, columns) ** 2 / np.outer(left, right)
 
 
 def cosine(rows: sparse.csr_array, columns: sparse.csr_array) -> Floats:

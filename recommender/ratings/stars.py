@@ -36,7 +36,8 @@ class Stars(Predictor):
         else:
             reviews = lesson.snapshot.reviews
             ratings, venues = Ratings.of_reviews(reviews, history), Venues.of(history, term_matrix(reviews))
-        shrinkage, weights = USUAL_SHRINKAGE, np.zeros(len(PARTS))
+        shrinkage = USUAL_SHRINKAGE
+        weights: Floats = np.zeros(len(PARTS))
         if folds := ratings.folds():
             search = bald_eagle_search(
                 lambda tried: _error_of_biases(folds, tried, venues.traits), SHRINKAGE, SEARCH_BUDGET

@@ -75,7 +75,9 @@ class Ratings:
         return len(self.stars)
 
     def __getitem__(self, rows: Numbers | Mask) -> Self:
-        columns = {name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        columns: Any = {
+            name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)
+        }
         return replace(self, **columns)
 
     def folds(self) -> list[tuple[Self, Self]]:

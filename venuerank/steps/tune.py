@@ -42,9 +42,10 @@ def tune(workspace: Workspace, day: date, budget: int = BUDGET) -> dict[str, Any
         def loss_of(values: Values) -> float:
             return remembered(tuple(values.items()))
 
+        contenders = {"defaults": hyperparameters({})}
         with workspace.store.reading() as connection:
-            contenders = {"defaults": hyperparameters({}), "in use": read_tuned(connection)}
-        contenders = {name: hyperparameters(values) for name, values in contenders.items() if values}
+            if stored := read_tuned(connection):
+                contenders["in use"] = hyperparameters(stored)
         for name, search in SEARCHES.items():
             log.info("%s: training up to %d networks", name, budget)
             contenders[name] = search(loss_of, SPACE, budget).best.values

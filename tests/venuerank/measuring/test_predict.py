@@ -61,11 +61,12 @@ def test_a_papers_model_ranks_after_a_default_run_and_is_fitted_once(model, town
     assert Guide().recommend(model=model).venues
 
 
-def test_a_papers_model_can_be_published(workspace, venuerank):
+@pytest.mark.parametrize("model", ["drnn-bes", "spark-hybrid"])
+def test_a_papers_model_can_be_published(model, workspace, venuerank):
     load_town(workspace, diners=30)
-    (workspace.home / "venuerank.toml").write_text('model = "spark-hybrid"')
+    (workspace.home / "venuerank.toml").write_text(f'model = "{model}"')
     venuerank("run")
-    assert Guide().served().release.model == "spark-hybrid"
+    assert Guide().served().release.model == model
     assert "Fitting" not in venuerank("recommend", "--user", "diner-001").err
 
 
