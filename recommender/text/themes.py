@@ -86,7 +86,8 @@ def read_phrases(opinions: Opinions, mentions: Mentions) -> Phrases:
 
     opinion, aspect = mentions.heard.opinion[named], mentions.aspect[named]
     # Only an opinion in the subject's clause counts: "had the ribs, the wait is long" blames no ribs.
-    in_clause = (opinion >= 0) & (opinions.clause[opinion] == opinions.clause[start])
+    clause = _clauses(opinions, start, end)
+    in_clause = (opinion >= 0) & (clause[opinion] == clause[start])
     polarity = mentions.heard.polarity[named]
     side = NEUTRAL + np.sign(polarity).astype(np.intp) * (in_clause & (np.abs(polarity) > LEAST_POLARITY))
     describes = opinions.lone & (mentions.qualities | opinions.descriptive)
@@ -94,6 +95,14 @@ def read_phrases(opinions: Opinions, mentions: Mentions) -> Phrases:
     agrees = np.sign(opinions.valence[opinion]) == side - NEUTRAL
     kept = in_clause & describes[opinion] & agrees & (aspect != ASPECTS.index("food"))
     return Phrases(opinions, start, end, np.where(kept, opinion, -1), aspect, side)
+
+
+def _clauses(opinions: Opinions, start: Positions, end: Positions) -> Positions:
+    """Subjects joined by "and" share a clause: "great pizza and wings" praises both."""
+    breaks = opinions.role >= Role.JOINER
+    between = end[:-1][start[1:] == end[:-1] + 1]
+    breaks[between] &= opinions.role[between] != Role.JOINER
+    return np.cumsum(breaks, dtype=np.intp)
 
 
 @dataclass(frozen=True)

@@ -180,3 +180,17 @@ def test_themes_keep_praise_and_complaints_apart(similarity):
     ]
     expected = [("fish tacos", 1), ("fish tacos", -1), ("long wait", -1), ("soup", 0)]
     assert themes == [*([theme] for theme in expected for _ in range(3)), []]
+
+
+@pytest.mark.parametrize(
+    ("text", "sides"),
+    [
+        ("Great pizza and wings", [1, 1]),
+        ("Pizza and wings were awful", [-1, -1]),
+        ("Had the ribs, the wait is long", [0, -1]),
+    ],
+)
+def test_a_subject_takes_only_the_opinion_of_its_clause(text, sides):
+    model = TextModel.untrained(TextOptions())
+    (batch,) = model.read([text])
+    assert (model.phrases(batch.opinions).side - 1).tolist() == sides
