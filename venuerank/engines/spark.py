@@ -4,9 +4,11 @@ import logging
 import os
 import socket
 import sys
+import threading
 import time
+import warnings
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -23,6 +25,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from cep.java import find_jvm
 from venuedata.errors import UserError
 from venuedata.parts import Work
+from venuedata.progress import SECONDS_BETWEEN_LINES
 from venuedata.tables import Columns, conform, frame
 from venuerank.workspace import Workspace
 
@@ -53,21 +56,34 @@ def on_spark(
             conform(done.with_columns(_part=given["_part"][0], _row=pl.int_range(pl.len())), numbered)
         )
 
-    log.info("Spark: %s parts on %s", f"{parts:,}", master)
+    log.info("Spark: sending %s rows to %s", f"{rows.height:,}", master)
     given = rows.with_columns(
         _row=pl.int_range(pl.len()), _part=pl.int_range(pl.len(), dtype=pl.Int32) // size
     )
-    grouped = session.createDataFrame(_arrow(given)).repartitionById(parts, "_part")
+    grouped = session.createDataFrame(_arrow(given)).repartitionById(parts, "_part").groupBy("_part")
     try:
-        done = (
-            grouped.groupBy("_part")
-            .applyInArrow(one_part, from_arrow_schema(_arrow(frame(numbered)).schema))
-            .toArrow()
-        )
+        with _progress_of(session):
+            done = grouped.applyInArrow(one_part, from_arrow_schema(_arrow(frame(numbered)).schema)).toArrow()
     except (PySparkException, Py4JError) as error:
         raise UserError(f"The work on Spark at {master} failed: {_cause(error)}") from error
     results = conform(pl.DataFrame(done), numbered).sort("_part", "_row")
     yield from results.drop("_row").partition_by("_part", include_key=False)
+
+
+@contextmanager
+def _progress_of(session: SparkSession) -> Iterator[None]:
+    tracker, done = session.sparkContext.statusTracker(), threading.Event()
+
+    def report() -> None:
+        while not done.wait(SECONDS_BETWEEN_LINES):
+            for stage in filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds())):
+                log.info("Spark: %d of %d tasks done", stage.numCompletedTasks, stage.numTasks)
+
+    threading.Thread(target=report, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
 
 
 def _arrow(rows: pl.DataFrame) -> pa.Table:
@@ -83,6 +99,7 @@ def _cause(error: Exception) -> str:
 def _session(master: str) -> SparkSession:
     """One for the life of the process: starting it takes seconds."""
     _require_answer(master)
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # only Arrow is used
     os.environ["JAVA_HOME"] = str(find_jvm().parents[2])
     os.environ.setdefault("SPARK_HOME", str(Path(pyspark.__file__).parent))
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
@@ -90,7 +107,7 @@ def _session(master: str) -> SparkSession:
         os.environ["SPARK_LOCAL_IP"] = os.environ["SPARK_LOCAL_HOSTNAME"] = "127.0.0.1"
     configuration: dict[str, Any] = {
         "spark.ui.enabled": False,
-        "spark.ui.showConsoleProgress": sys.stderr.isatty(),
+        "spark.ui.showConsoleProgress": False,
         "spark.log.level": "OFF",
         "spark.sql.adaptive.enabled": False,  # it would join the small inputs of long tasks into one
         "spark.driver.maxResultSize": 0,
