@@ -60,6 +60,8 @@ def _first_fault(error: RequestValidationError) -> Problem:
     place = () if fault["type"] == "json_invalid" else fault["loc"][1:]
     steps = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place)
     name = steps.removeprefix(".") or "body"
+    if name == "body" and isinstance(error.body, bytes):  # it was not read as JSON
+        return Problem("body: send it with the header Content-Type: application/json.", name)
     if fault["type"] == "extra_forbidden":
         return Problem(f"{name} is not a name that this route knows.", name)
     return Problem(f"{name}: {fault['msg'].removeprefix('Value error, ')}.", name)

@@ -106,6 +106,11 @@ def test_a_body_that_is_not_sound_json_is_refused(workspace, client_of, body):
     assert answer.status_code in (400, 422)
 
 
+def test_a_missing_content_type_is_named(workspace, client_of):
+    refusal = client_of(workspace, "token").post("/api/events", content=b"{}")
+    assert (refusal.status_code, "Content-Type: application/json" in refusal.text) == (422, True)
+
+
 def test_the_next_recommendation_reflects_a_posted_visit(town_home, client_of):
     client = client_of(Workspace.open(), "token")
 

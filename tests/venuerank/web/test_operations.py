@@ -1,5 +1,6 @@
 from datetime import date
 
+import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from tests.facts import snapshot
@@ -74,3 +75,8 @@ def test_quality_is_charted_beside_popularity_for_each_days_newest_release(works
     model, popularity = ([mark.text() for mark in page.css(f"g.series-{number} circle")] for number in (1, 2))
     assert model == ["1 Jan 2025: 0.3", "3 Jan 2025: 0.4"]
     assert popularity == ["1 Jan 2025: 0.2", "3 Jan 2025: 0.2"]
+
+
+@pytest.mark.parametrize("path", ["/operations", "/flags?venue=a&signal=b", "/signals?venue=a&rule=b"])
+def test_the_operators_pages_read_either_database(any_workspace, client_of, path):
+    assert page_of(client_of(any_workspace), path).css_first("h1").text()

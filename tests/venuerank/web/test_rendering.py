@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
@@ -29,3 +31,20 @@ def test_a_card_says_each_thing_once_and_sets_quotations_apart(town, client_of):
 )
 def test_only_web_addresses_become_links(link, site):
     assert site_of(link) == site
+
+
+def test_a_mistyped_address_gets_a_page_and_never_a_server_error(town, client_of):
+    client = client_of(town)
+    addresses = ["/?user=", "/?k=", "/?day=", "/?at=", "/?model=", "/lists?offset=", "/lists/", "/venues?q="]
+    addresses += [
+        "/venues/",
+        "/releases/",
+        "/flags?offset=",
+        "/flags?venue=",
+        "/flags?verdict=",
+        "/signals?rule=",
+    ]
+    for address, value in product(addresses, ["", "%00", "%ED%A0%80", "-1", "9" * 30, "x" * 600]):
+        answer = client.get(address + value)
+        assert answer.status_code in (200, 404, 422), address + value
+        assert answer.headers["content-type"].startswith("text/html")
