@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
 from typing import Any
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from airflow.sdk import BaseOperatorLink, get_current_context
+from airflow.sdk import BaseOperatorLink, conf, get_current_context
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 from airflow.sdk.execution_time.xcom import XCom
 from airflow.sdk.log import mask_secret
@@ -75,7 +76,8 @@ class ReleaseLink(BaseOperatorLink):
 
     def get_link(self, operator: Any, *, ti_key: Any) -> str:
         counts = XCom.get_value(ti_key=ti_key, key="return_value")
-        return f"/venuerank/releases/{counts['release']}" if counts else ""
+        root = urlsplit(conf.get("api", "base_url", fallback="")).path.rstrip("/")
+        return f"{root}/venuerank/releases/{counts['release']}" if counts else ""
 
 
 def _resolve(context: Any) -> tuple[Workspace, date]:
