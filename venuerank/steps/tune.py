@@ -46,9 +46,9 @@ def tune(workspace: Workspace, day: date, budget: int = BUDGET) -> dict[str, Any
         with workspace.store.reading() as connection:
             if stored := read_tuned(connection):
                 contenders["in use"] = hyperparameters(stored)
-        for name, search in SEARCHES.items():
+        for seed, (name, search) in enumerate(SEARCHES.items()):  # one seed would give both the same start
             log.info("%s: training up to %d networks", name, budget)
-            contenders[name] = search(loss_of, SPACE, budget).best.values
+            contenders[name] = search(loss_of, SPACE, budget, seed).best.values
         results = {name: Trial.of(values, loss_of) for name, values in contenders.items()}
         kept = min(results, key=lambda name: results[name].loss)
         with workspace.store.writing() as connection:
