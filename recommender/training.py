@@ -26,6 +26,7 @@ from recommender.rehearsal import Rehearsal, lesson_from
 from recommender.saving import Arrays
 from recommender.text.model import TextModel
 from recommender.validation import faulty_parts, validate
+from venuedata.parts import Engine, locally
 from venuedata.snapshot import Snapshot
 
 # Shares of the users: the gate's, whom the blend never sees, and those who tell the trees when to stop.
@@ -43,15 +44,21 @@ def train(
     name: str = BLEND,
     tuned: Mapping[str, float] | None = None,
     earlier: Model | None = None,
+    engine: Engine = locally,
 ) -> Model:
     """`snapshot.reviews` carries the text model's analyses. `summary["refused"]` holds the gate's verdict.
 
     Given an `earlier` model, it keeps that one's blends and teaches its LSTM only what is new.
     """
-    trial, judges = rehearse(Rehearsal.of(snapshot, text_model, options), name, tuned or {}, earlier)
+    rehearsal = Rehearsal.of(snapshot, text_model, options)
+    rehearsal = replace(rehearsal, lesson=replace(rehearsal.lesson, engine=engine))
+    trial, judges = rehearse(rehearsal, name, tuned or {}, earlier)
     validation = validate(trial, judges)
     lesson = replace(
-        lesson_from(snapshot, text_model, options), tuned=tuned or {}, earlier=(earlier or trial).scorers
+        lesson_from(snapshot, text_model, options),
+        tuned=tuned or {},
+        earlier=(earlier or trial).scorers,
+        engine=engine,
     )
     model = _fitted(name, History.of(snapshot), lesson, also=[Stars.name])
     _adopt(model, {errand: blend.arrays for errand, blend in trial.blends.items()})

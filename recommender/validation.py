@@ -20,7 +20,7 @@ FEWEST_QUERIES, FEWEST_USERS = 20, 5
 
 
 def validate(model: Model, examples: Sequence[Example]) -> dict[str, Any] | None:
-    """NDCG@10 of both, and the paired 95% interval of the difference. None with too little to judge by."""
+    """NDCG@10 of both, and the paired 95% interval of the difference. None with too little to measure."""
     examples = examples[:MOST_QUERIES]
     users = np.array([example.user for example in examples])
     if len(examples) < FEWEST_QUERIES or len(set(users)) < FEWEST_USERS:
@@ -28,7 +28,11 @@ def validate(model: Model, examples: Sequence[Example]) -> dict[str, Any] | None
     own, baseline = (measure(model, examples, name)["ndcg"] for name in (model.name, Popularity.name))
     gain = paired_interval(own, baseline, users)
     figures = {"ndcg": own.mean(), "popularity_ndcg": baseline.mean(), "low": gain.low, "high": gain.high}
-    return {"queries": len(examples), **{name: round(float(value), 5) for name, value in figures.items()}}
+    return {
+        "queries": len(examples),
+        "users": len(set(users)),
+        **{name: round(float(value), 5) for name, value in figures.items()},
+    }
 
 
 def measure(model: Model, examples: Sequence[Example], name: str) -> dict[str, Floats]:

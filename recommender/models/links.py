@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import polars as pl
 
 from recommender.saving import Arrays
 from recommender.visits import Floats, Numbers
+from venuedata.parts import Engine, locally
+from venuedata.tables import Columns
 
 CELLS_AT_ONCE = 4_000_000
+COLUMNS: Columns = {"target": pl.Int32, "weight": pl.Float32}
 
 
 @dataclass(frozen=True)
@@ -18,18 +22,26 @@ class Links:
     weights: Floats
 
     @classmethod
-    def strongest(cls, rows: Callable[[slice], Floats], venue_count: int, width: int) -> Self:
+    def strongest(
+        cls, rows: Callable[[slice], Floats], venue_count: int, width: int, engine: Engine = locally
+    ) -> Self:
         """`rows` gives a block of the venues-by-venues matrix, which is never held whole."""
         width = min(width, venue_count)
-        links = cls(np.zeros((venue_count, width), np.int32), np.zeros((venue_count, width), np.float32))
-        height = max(CELLS_AT_ONCE // max(venue_count, 1), 1)
-        for start in range(0, venue_count, height):
-            part = slice(start, min(start + height, venue_count))
-            block = rows(part)
+
+        def work(part: pl.DataFrame) -> pl.DataFrame:
+            start = part["venue"][0]
+            block = rows(slice(start, start + len(part)))
             np.fill_diagonal(block[:, start:], 0)
-            links.targets[part] = np.argpartition(-block, width - 1, axis=1)[:, :width]
-            links.weights[part] = np.take_along_axis(block, links.targets[part], axis=1)
-        return links
+            targets = np.argpartition(-block, width - 1, axis=1)[:, :width]
+            weights = np.take_along_axis(block, targets, axis=1)
+            return pl.DataFrame({"target": targets.ravel(), "weight": weights.ravel()}, COLUMNS)
+
+        venues, height = (
+            pl.DataFrame({"venue": np.arange(venue_count)}),
+            CELLS_AT_ONCE // (venue_count + 1) + 1,
+        )
+        links = pl.concat([pl.DataFrame(schema=COLUMNS), *engine(work, venues, height, COLUMNS)])
+        return cls(*(links[name].to_numpy().reshape(venue_count, width) for name in COLUMNS))
 
     def named(self, name: str) -> Arrays:
         return {f"{name}_targets": self.targets, f"{name}_weights": self.weights}

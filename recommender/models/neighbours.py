@@ -36,7 +36,7 @@ class ItemNeighbours(Scorer):
         def cosines(rows: slice) -> Floats:
             return (fans[rows] @ likes).toarray() / (size[rows, None] * size + SHRINKAGE)
 
-        return Links.strongest(cosines, history.venue_count, SIMILAR_VENUES).named("similar")
+        return Links.strongest(cosines, history.venue_count, SIMILAR_VENUES, lesson.engine).named("similar")
 
     def score(self, situation: Situation, candidates: Numbers) -> Floats:
         if not len(situation.liked):

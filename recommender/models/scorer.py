@@ -12,6 +12,7 @@ from recommender.options import TrainingOptions
 from recommender.saving import Arrays
 from recommender.situation import Situation
 from recommender.visits import Floats, Numbers
+from venuedata.parts import Engine, locally
 from venuedata.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class Lesson:
     earlier: Mapping[str, "Scorer"] = field(default_factory=dict)  # by name, fitted on an earlier history
     snapshot: Snapshot | None = None  # what the history was made from, with its reviews' analyses
     profiles: "VenueProfiles | None" = None
+    engine: Engine = locally  # runs the search for neighbours
     memo: dict[object, Any] = field(default_factory=dict, repr=False)  # work that scorers share
 
 

@@ -11,7 +11,17 @@ from recommender.models.registry import BLEND, STANDARD
 from recommender.options import TrainingOptions
 from recommender.query import Query, Visit
 from recommender.training import train
-from tests.regulars import DISTRICTS, MONDAY, by_id, everything, rows, snapshot_of, text_model, trained
+from tests.regulars import (
+    DISTRICTS,
+    MONDAY,
+    by_id,
+    everything,
+    regulars,
+    rows,
+    snapshot_of,
+    text_model,
+    trained,
+)
 from venuedata.errors import UserError
 
 QUERY = Query("u13", MONDAY + 8 * 3600, revisits=True)
@@ -121,3 +131,9 @@ def test_a_forgotten_user_is_a_stranger_and_others_keep_their_visits(saved):
     np.testing.assert_array_equal(
         model.situation(Query("u14")).visited, trained().situation(Query("u14")).visited
     )
+
+
+def test_starting_from_itself_on_the_same_facts_gives_the_same_model():
+    again = train(regulars(), text_model(), TrainingOptions(epochs=4), earlier=trained())
+    assert again.summary == trained().summary
+    np.testing.assert_array_equal(scores(again, QUERY), scores(trained(), QUERY))

@@ -16,6 +16,7 @@ from recommender.saving import FORMAT
 from recommender.tuning.eagles import bald_eagle_search
 from recommender.validation import faulty_parts
 from venuerank import releases
+from venuerank.engines import engine_of
 from venuerank.papers import with_texts
 from venuerank.staging import staging
 from venuerank.steps.recording import recorded
@@ -48,7 +49,13 @@ def train(workspace: Workspace, day: date) -> dict[str, Any]:
         origin = {"day": day.isoformat(), "events": _events(facts), "recipe": recipe}
         earlier = _starting_model(workspace, previous, origin) if previous else None
         model = training.train(
-            snapshot, facts.model, settings.training, name=settings.model, tuned=tuned, earlier=earlier
+            snapshot,
+            facts.model,
+            settings.training,
+            name=settings.model,
+            tuned=tuned,
+            earlier=earlier,
+            engine=engine_of(workspace),
         )
         model.summary["origin"] = earlier.summary["origin"] if earlier else origin
         if model.summary["refused"]:

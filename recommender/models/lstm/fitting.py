@@ -13,7 +13,7 @@ from recommender.models.lstm.settings import hyperparameters
 from recommender.models.scorer import Lesson, Scorer
 from recommender.saving import Arrays
 from recommender.tuning.space import Values
-from recommender.visits import Floats, Mask
+from recommender.visits import NOBODY, Floats, Mask
 from venuedata.distance import EARTH_RADIUS_KM
 from venuedata.progress import tracked
 
@@ -39,10 +39,12 @@ def fit_lstm(history: History, lesson: Lesson, earlier: Scorer | None) -> Arrays
         return {}
     values, traits = hyperparameters(lesson.tuned), venue_traits(history, lesson)
     if earlier is None or not earlier.arrays:
-        weights = _learn(history, traits, values, lesson.options.epochs)
-    else:
-        weights = _catch_up(history, traits, values, earlier)
-    return folded(weights, traits)
+        return folded(_learn(history, traits, values, lesson.options.epochs), traits)
+    unseen = _unseen(history, earlier.history) & (history.visits.user != NOBODY)
+    if not unseen.any() and history.venue_ids == earlier.history.venue_ids:
+        return earlier.arrays
+    weights = _carried_over(history, traits, earlier)
+    return folded(_catch_up(history, traits, values, weights, unseen) if unseen.any() else weights, traits)
 
 
 def folded(weights: Arrays, traits: Floats) -> Arrays:
@@ -114,11 +116,8 @@ def _learn(history: History, traits: Floats, values: Values, epochs: int) -> Arr
     return best
 
 
-def _catch_up(history: History, traits: Floats, values: Values, earlier: Scorer) -> Arrays:
+def _catch_up(history: History, traits: Floats, values: Values, weights: Arrays, unseen: Mask) -> Arrays:
     """A few passes over the visits that are new to the earlier network, among as many old ones."""
-    weights, unseen = _carried_over(history, traits, earlier), _unseen(history, earlier.history)
-    if not (unseen & history.visits.follows()).any():
-        return weights
     from recommender.models.lstm.network import network_for
 
     network = network_for(*traits.shape, weights["own"].shape[1])

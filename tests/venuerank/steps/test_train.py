@@ -78,8 +78,8 @@ def test_a_model_with_nans_is_never_published(workspace, diverging):
 
 
 def test_with_too_little_data_to_judge_the_gate_passes(workspace, contrary):
-    published = release(configured(fill(workspace, users=2), model="place"))
-    assert (published.model, published.summary["validation"]) == ("place", None)
+    published = release(configured(fill(workspace, users=20), model="place"))
+    assert published.model == "place" and published.summary["validation"]["high"] < 0
 
 
 def test_an_unknown_model_is_refused_before_any_work(workspace):
