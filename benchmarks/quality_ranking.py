@@ -31,7 +31,7 @@ RUNS = {
     "nyc-tips": [("", "blend", {"ndcg@10": 0.028})],
 }
 ABLATION_HEADER = ("scorer", "NDCG@10 alone", "simple blend without it", "change")
-ABLATION_EXAMPLES = 2500
+ABLATION_EXAMPLES = 2000
 
 
 def figures(shared: Path, folders: Iterable[str] = RUNS) -> list[Figure]:

@@ -1,5 +1,7 @@
 """What a venue is: its categories, tags and the words of its reviews."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 from scipy import sparse
@@ -55,8 +57,8 @@ class Content(Scorer):
     def learn(cls, history: History, lesson: Lesson) -> Arrays:
         arrays = dict(describe(history, lesson))
         if lesson.profiles is not None:
-            arrays["aspects"] = np.float32(lesson.profiles.aspects)
-            arrays["contexts"] = unit_rows(np.float32(lesson.profiles.contexts))
+            arrays["aspects"] = lesson.profiles.aspects
+            arrays["contexts"] = unit_rows(lesson.profiles.contexts)
         return arrays
 
     def score(self, situation: Situation, candidates: Numbers) -> Floats:
@@ -66,7 +68,7 @@ class Content(Scorer):
 
     def leanings(self) -> list[Floats]:
         tags = self.history.venues["tags"].list.len().fill_null(0).to_numpy()
-        return [np.log1p(tags), np.float32(tags == 0), np.log(self.kind_sizes)]
+        return [np.log1p(tags), (tags == 0).astype(np.float32), np.log(self.kind_sizes)]
 
     def details(self, situation: Situation, venues: Numbers) -> list[Floats | float]:
         sources, weights = situation.taste
@@ -88,7 +90,7 @@ class Content(Scorer):
     def _cosines(self, sources: Numbers, venues: Numbers) -> Floats:
         return (self.vectors[sources] @ self.vectors[venues].T) * (sources[:, None] != venues)
 
-    def _kind_habits(self, situation: Situation, venues: Numbers) -> list[Floats]:
+    def _kind_habits(self, situation: Situation, venues: Numbers) -> list[Any]:
         """Each venue's kind, as a share of the user's taste, visits at this hour and venues; and its size."""
         (sources, weights), kinds = situation.taste, self.kinds[venues]
         count = kinds.max(initial=NO_KIND) + 1

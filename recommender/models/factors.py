@@ -57,4 +57,4 @@ class Factors(Scorer):
     def _user(self, situation: Situation) -> Floats:
         venues, weights = situation.taste
         user = weights @ self.arrays["directions"][venues]
-        return user / max(np.sqrt(user @ user), 1e-6)
+        return user / max(float(user @ user) ** 0.5, 1e-6)

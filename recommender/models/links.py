@@ -53,7 +53,9 @@ class Links:
     def spread(self, sources: Numbers, weights: Floats) -> Floats:
         """For every venue, the weighted sum of the links that reach it from the sources."""
         flow = self.weights[sources] * weights[:, None]
-        return np.bincount(self.targets[sources].ravel(), flow.ravel(), len(self.targets))
+        return np.bincount(self.targets[sources].ravel(), flow.ravel(), len(self.targets)).astype(
+            float, copy=False
+        )
 
     def between(self, sources: Numbers, venues: Numbers) -> Floats:
         """The links' weights, as sources by venues."""

@@ -86,4 +86,5 @@ def _sum_of_rows(matrix: sparse.csr_array, rows: Numbers, weights: Floats) -> Fl
     starts = matrix.indptr[rows]
     lengths = matrix.indptr[rows + 1] - starts
     cells = np.repeat(starts - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum())
-    return np.bincount(matrix.indices[cells], np.repeat(weights, lengths), matrix.shape[1])
+    sums = np.bincount(matrix.indices[cells], np.repeat(weights, lengths), matrix.shape[1])
+    return sums.astype(float, copy=False)  # an empty count is of integers

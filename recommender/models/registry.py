@@ -36,4 +36,4 @@ def check_name(name: str) -> None:
 
 def scorer_class(name: str) -> type[Scorer]:
     check_name(name)
-    return paper_class(name) if name in PAPERS else {**STANDARD, Stars.name: Stars}[name]
+    return paper_class(name) if name in PAPERS else STANDARD.get(name, Stars)

@@ -77,13 +77,13 @@ def first_weights(history: History, trait_count: int, units: int) -> Arrays:
         "contexts": np.zeros((CONTEXTS, units), np.float32),
         "kernel": noise(units, 4 * units),
         "recurrent": noise(units, 4 * units, 0.5),
-        "gate_bias": np.repeat(np.float32([0, 1, 0, 0]), units),
+        "gate_bias": np.repeat(np.array([0, 1, 0, 0], np.float32), units),
         "taste": np.eye(units, dtype=np.float32),
         "hidden": noise(units, units),
         "output": noise(units, units, 0.1),
         "heads": np.zeros((units, units + RELATIONS + 2), np.float32),
         # At first: return to what was recent, near or at this hour, and choose afresh nearby.
-        "head_bias": np.float32([*[0] * units, 0.5, 0, 0.5, 0.5, 0.5, 0.5, 0, 1]),
+        "head_bias": np.array([*[0] * units, 0.5, 0, 0.5, 0.5, 0.5, 0.5, 0, 1], np.float32),
     }
 
 

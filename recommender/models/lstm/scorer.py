@@ -24,7 +24,7 @@ class Lstm(Scorer):
         super().__init__(history, arrays)
         if arrays:
             # sigmoid(x) = (tanh(x / 2) + 1) / 2, so one tanh serves all four gates.
-            self.halved = np.repeat(np.float32([0.5, 0.5, 1, 0.5]), arrays["venues"].shape[1])
+            self.halved = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), arrays["venues"].shape[1])
             self.recurrent = arrays["recurrent"] * self.halved
 
     @classmethod
