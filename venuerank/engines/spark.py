@@ -20,7 +20,7 @@ import pyspark
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException, PythonException
 from pyspark.sql import SparkSession
-from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
 from cep.java import find_jvm
 from venuedata.errors import UserError
@@ -48,13 +48,13 @@ def on_spark(
         )
     session, parts = _session(master), -(-rows.height // size)
     numbered = {"_part": pl.Int64, "_row": pl.Int64, **columns}
+    schema = from_arrow_schema(_arrow(frame(numbered)).schema)
 
     def one_part(table: pa.Table) -> pa.Table:
         given = pl.DataFrame(table).sort("_row")
         done = work(given.drop("_part", "_row"))
-        return _arrow(
-            conform(done.with_columns(_part=given["_part"][0], _row=pl.int_range(pl.len())), numbered)
-        )
+        done = done.with_columns(_part=given["_part"][0], _row=pl.int_range(pl.len()))
+        return _arrow(conform(done, numbered)).cast(to_arrow_schema(schema, timezone="UTC"))
 
     log.info("Spark: sending %s rows to %s", f"{rows.height:,}", master)
     given = rows.with_columns(
@@ -63,7 +63,7 @@ def on_spark(
     grouped = session.createDataFrame(_arrow(given)).repartitionById(parts, "_part").groupBy("_part")
     try:
         with _progress_of(session):
-            done = grouped.applyInArrow(one_part, from_arrow_schema(_arrow(frame(numbered)).schema)).toArrow()
+            done = grouped.applyInArrow(one_part, schema).toArrow()
     except (PySparkException, Py4JError) as error:
         raise UserError(f"The work on Spark at {master} failed: {_cause(error)}") from error
     results = conform(pl.DataFrame(done), numbered).sort("_part", "_row")

@@ -70,6 +70,7 @@ def insert(connection: sa.Connection, table: sa.Table, rows: pl.DataFrame) -> No
             cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join('?' * rows.width)})", values)
         else:
             part = part.with_columns(pl.col(pl.Binary).bin.encode("hex").str.replace("^", "\\x"))
+            part = part.cast({pl.Float32: pl.Float64})  # its shortest spelling is another double
             text = io.BytesIO()
             part.write_csv(text, include_header=False, quote_style="non_numeric")
             text.seek(0)
