@@ -15,8 +15,9 @@ from recommender.history import History
 from recommender.models.lstm.batches import Batches
 from recommender.models.lstm.encoding import WINDOW
 from recommender.models.lstm.fitting import batch_size, first_weights, venue_traits
-from recommender.models.lstm.network import Network, keras
+from recommender.models.lstm.network import Network
 from recommender.models.lstm.settings import hyperparameters
+from recommender.networks import keras
 from recommender.rehearsal import lesson_from
 from venuerank.steps.understand import understood
 from venuerank.workspace import Workspace

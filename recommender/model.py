@@ -1,6 +1,7 @@
 """A trained model: the one path by which venues are scored, in a batch or live."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -27,7 +28,14 @@ class Part:
     """One scorer's share in the scores of some venues."""
 
     worth: Floats  # what it adds to each score; 0 is what it gives a typical venue
-    led_by: Numbers | None  # for each venue, the one in the user's history that did most for it, or -1
+    scorer: Scorer
+    situation: Situation
+    venues: Numbers
+
+    @cached_property
+    def led_by(self) -> Numbers | None:
+        """For each venue, the one in the user's history that did most for it, or -1."""
+        return self.scorer.led_by(self.situation, self.venues)
 
 
 @dataclass
@@ -64,7 +72,7 @@ class Model:
             scorers = [self._scorer(name)]
             worths = opinions(scorers, situation)[:, venues]
         return {
-            scorer.name: Part(worth, scorer.led_by(situation, venues) if (worth > 0).any() else None)
+            scorer.name: Part(worth, scorer, situation, venues)
             for scorer, worth in zip(scorers, worths, strict=True)
             if worth.any()
         }

@@ -54,6 +54,7 @@ def train(
     rehearsal = replace(rehearsal, lesson=replace(rehearsal.lesson, engine=engine))
     trial, judges = rehearse(rehearsal, name, tuned or {}, earlier)
     validation = validate(trial, judges)
+    del rehearsal, judges  # they hold a copy of most reviews
     lesson = replace(
         lesson_from(snapshot, text_model, options),
         tuned=tuned or {},

@@ -1,6 +1,5 @@
 """Prints each paper's figures beside ours, as Markdown."""
 
-import os
 import sys
 import time
 from importlib import import_module
@@ -9,7 +8,6 @@ from benchmarks.harness import arguments
 from recommender.papers.names import PAPERS
 from venuerank.cli.terminal import log_to_stderr
 
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 parser = arguments(__doc__)
 parser.add_argument("--paper", choices=PAPERS, action="append", help="run only this one; repeatable")
 asked = parser.parse_args()

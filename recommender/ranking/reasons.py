@@ -78,10 +78,10 @@ class Reasons:
             return
         for found in islice(ranking.match.evidence(venue), MOST_MATCHES):
             if found.count:
-                who = "A review speaks" if found.count == 1 else f"{found.count:,} reviews speak"
-                yield Reason(f"{who} of {found.label}", found.review_id, found.topic)
+                matching = f"Matches “{found.label}” in {counted(found.count, 'review')}"
+                yield Reason(matching, found.review_id, found.topic)
             else:
-                yield Reason(f"Its listing mentions {found.label}")
+                yield Reason(f"Matches “{found.label}” in its listing")
 
     def _history(
         self, ranking: Ranking, venue: int, place: int, parts: dict[str, Part], concealed: Mask
@@ -111,10 +111,11 @@ class Reasons:
 
     def _praise(self, venue: int) -> Iterator[Reason]:
         profiles = self.model.profiles
-        liked = [theme for theme in profiles.themes(venue) if theme.sentiment == "positive"]
         # "The fish tacos" says more than "the food", if several people say it.
-        telling = [theme for theme in liked if theme.label not in ASPECTS and theme.count >= LEAST_MENTIONS]
-        if theme := next(iter(telling or liked), None):
+        telling = (
+            one for one in profiles.themes(venue, "positive", LEAST_MENTIONS) if one.label not in ASPECTS
+        )
+        if theme := next(chain(telling, profiles.themes(venue, "positive")), None):
             praise = f"{theme.count:,} reviewers praise the {theme.label}" if theme.count > 1 else ONE_PRAISE
             yield Reason(praise, theme.review_id, theme.topic)
             return

@@ -1,6 +1,6 @@
 """What the reviews say of each venue, as features for ranking and as evidence for reasons."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -117,17 +117,18 @@ class VenueProfiles:
         np.add.at(mentions, (tally.venue, group), tally.count)
         return np.tanh(mentions / (self.review_counts[:, None] + PRIOR_REVIEWS)).astype(np.float32)
 
-    def themes(self, row: int) -> list[Theme]:
-        """The venue's themes, the most telling first: often mentioned here, and seldom elsewhere."""
+    def themes(self, row: int, sentiment: str | None = None, least: int = 1) -> Iterator[Theme]:
+        """Those of `least` reviews or more, the most telling first: often said here, and seldom elsewhere."""
         themes, tally = self.model.themes, self.theme_tally
         order, starts = self._themes_by_venue
         cells = order[starts[row] : starts[row + 1]]
-        quoted = self.review_ids.gather(tally.quoted[cells]).to_list()
-        found = zip(tally.cell_subjects[cells].tolist(), tally.count[cells].tolist(), quoted, strict=True)
-        return [
-            Theme(themes.labels[theme], SENTIMENTS[themes.sides[theme]], count, review_id, f"theme:{theme}")
-            for theme, count, review_id in found
-        ]
+        cells = cells[tally.count[cells] >= least]
+        if sentiment:
+            cells = cells[themes.sides[tally.cell_subjects[cells]] == SENTIMENTS.index(sentiment)]
+        for cell in cells:
+            theme, review_id = tally.cell_subjects[cell], self.review_ids[int(tally.quoted[cell])]
+            side = SENTIMENTS[themes.sides[theme]]
+            yield Theme(themes.labels[theme], side, int(tally.count[cell]), review_id, f"theme:{theme}")
 
     @cached_property
     def _themes_by_venue(self) -> tuple[Positions, Positions]:

@@ -1,7 +1,6 @@
 """The command line. Each module lists its commands in `COMMANDS` and imports heavy code inside them."""
 
 import importlib
-import os
 import pkgutil
 import sys
 
@@ -49,5 +48,4 @@ def _fail(message: str, status: int) -> int:
 
 
 def main() -> None:
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     sys.exit(run_cli(sys.argv[1:]))

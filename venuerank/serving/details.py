@@ -1,6 +1,7 @@
 """Everything that is known of one venue."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -65,7 +66,7 @@ def _contexts(model: Model, venue: int) -> tuple[str, ...]:
 
 
 def _themes(connection: sa.Connection, loaded: Loaded, venue: int) -> tuple[Theme, ...]:
-    themes = loaded.model.profiles.themes(venue)[:MOST_THEMES]
+    themes = list(islice(loaded.model.profiles.themes(venue), MOST_THEMES))
     quoted = loaded.quoter.quote(connection, {(theme.review_id, theme.topic) for theme in themes})
     return tuple(
         Theme(theme.label, theme.sentiment, int(theme.count), quoted.get((theme.review_id, theme.topic)))

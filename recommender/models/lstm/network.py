@@ -1,6 +1,5 @@
 """The network in Keras, for training. `scorer.py` holds the same forward pass in NumPy."""
 
-import os
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
@@ -9,14 +8,10 @@ from typing import Any
 import numpy as np
 
 from recommender.models.lstm.encoding import CONTEXTS, RELATIONS
+from recommender.networks import keras, tf
 from recommender.saving import Arrays
 from recommender.tuning.space import Values
 from recommender.visits import Floats
-
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-
-import keras
-import tensorflow as tf
 
 NEVER = -1e4  # a logit that no softmax picks
 

@@ -101,7 +101,7 @@ def padded_rows(tokens: Tokens, terms: NDArray[np.uint32]) -> NDArray[np.int32]:
 
 
 def build_network(embedding: Floats) -> Any:
-    import keras
+    from recommender.networks import keras
 
     keras.utils.set_random_seed(0)
     network = keras.Sequential(
@@ -129,7 +129,7 @@ def _first_embedding(terms: NDArray[np.uint32], vectors: WordVectors) -> Floats:
 
 def _train_epoch(network: Any, rows: NDArray[np.int32], positive: Mask, random: np.random.Generator) -> None:
     """Texts of like length share a batch and are cut to its shortest, so the network never sees padding."""
-    import tensorflow as tf
+    from recommender.networks import tf
 
     lengths = np.count_nonzero(rows, axis=1)
     order = np.argsort(lengths + random.random(len(rows)))

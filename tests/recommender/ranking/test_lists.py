@@ -51,9 +51,12 @@ def test_reasons_state_what_the_data_show(ranker):
     assert reasons(ranker, "a", near="50,10") == ["350 m away", "11 check-ins"]
     assert reasons(ranker, "a", user="ann", revisits=True)[0] == "You have been here twice"
     assert reasons(ranker, "b", near="50,10", at="12:00") == ["Open until 22:00", "6 check-ins"]
-    assert reasons(ranker, "c", query="brunch") == ["2 reviews speak of brunch", "Rated 4.5 from 2 ratings"]
+    assert reasons(ranker, "c", query="brunch") == [
+        "Matches “brunch” in 2 reviews",
+        "Rated 4.5 from 2 ratings",
+    ]
     assert reasons(ranker, "e", query="pizza") == [
-        "Its listing mentions pizza",
+        "Matches “pizza” in its listing",
         "No reviews or check-ins yet",
     ]
     assert reasons(ranker, "f") == ["Rated 4.5 from 200 ratings at its source"]

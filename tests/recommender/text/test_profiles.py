@@ -105,7 +105,7 @@ def test_evidence_leads_to_a_real_sentence(profiles):
 
 
 def test_themes_have_counts_and_quotations(profiles):
-    themes = profiles.themes(NAMES.index("taqueria"))
+    themes = list(profiles.themes(NAMES.index("taqueria")))
     assert [(each.label, each.sentiment, each.count) for each in themes] == [
         ("fish tacos", "positive", 3),
         ("long wait", "negative", 1),
@@ -118,7 +118,7 @@ def test_themes_have_counts_and_quotations(profiles):
 
 def test_a_flagged_review_counts_for_nothing(profiles):
     row = NAMES.index("fraud")
-    assert (profiles.review_counts[row], profiles.themes(row), profiles.tfidf[[row]].nnz) == (0, [], 0)
+    assert (profiles.review_counts[row], list(profiles.themes(row)), profiles.tfidf[[row]].nnz) == (0, [], 0)
     assert not profiles.contexts[row].any()
     assert "fraud0" not in profiles.review_ids
 
@@ -152,7 +152,7 @@ def test_no_reviews_and_no_venues(parts, kept):
 def test_saved_profiles_answer_alike_until_reviews_are_forgotten(profiles, tmp_path):
     profiles.save(tmp_path)
     loaded = VenueProfiles.load(tmp_path, profiles.model)
-    assert loaded.themes(0) == profiles.themes(0)
+    assert list(loaded.themes(0)) == list(profiles.themes(0))
     np.testing.assert_array_equal(loaded.match("steak").relevance, profiles.match("steak").relevance)
     assert forget_reviews(tmp_path, {"taqueria3", "unknown"}) == 1
-    assert VenueProfiles.load(tmp_path, profiles.model).themes(0)[1].review_id is None
+    assert list(VenueProfiles.load(tmp_path, profiles.model).themes(0))[1].review_id is None
