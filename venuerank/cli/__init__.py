@@ -1,5 +1,6 @@
 """The command line. Each module lists its commands in `COMMANDS` and imports heavy code inside them."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -48,4 +49,8 @@ def _fail(message: str, status: int) -> int:
 
 
 def main() -> None:
-    sys.exit(run_cli(sys.argv[1:]))
+    # Loading libraries makes many objects and no garbage, and exiting need not search them for any.
+    gc.set_threshold(50_000)
+    status = run_cli(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
