@@ -6,13 +6,13 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 VENUERANK = Path(sys.executable).with_name("venuerank")
+STOPWATCH = Path(__file__).with_name("stopwatch.py")
 
 
 @dataclass(frozen=True)
@@ -30,17 +30,17 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
 
 def measure(command: list[str | Path], environment: dict[str, str] | None = None) -> Measured:
     """Runs a program to its end. The peak is that of its largest process."""
-    started = time.perf_counter()
-    with subprocess.Popen(
-        command, env={**os.environ, **(environment or {})}, stdout=subprocess.PIPE, text=True
-    ) as process:
-        output = process.stdout.read() if process.stdout else ""
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return Measured(output, time.perf_counter() - started, usage.ru_maxrss / unit)
+    with tempfile.TemporaryFile() as report:
+        done = subprocess.run(
+            [sys.executable, "-I", "-S", STOPWATCH, str(report.fileno()), *command],
+            env={**os.environ, **(environment or {})},
+            stdout=subprocess.PIPE,
+            text=True,
+            check=True,
+            pass_fds=[report.fileno()],
+        )
+        report.seek(0)
+        return Measured(done.stdout, *map(float, report.read().split()))
 
 
 @dataclass(frozen=True)

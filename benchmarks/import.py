@@ -6,9 +6,7 @@ Run as `python -m benchmarks.import SHARED`. Exits with 1 if a count or a target
 import io
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from datetime import date
-from multiprocessing import get_context
 from pathlib import Path
 
 import polars as pl
@@ -73,13 +71,8 @@ def check_matching(folder: Path) -> bool:
 
 
 def check_speed(shared: Path, reviews: int) -> bool:
-    # A child's peak memory starts from its parent's, so the corpus is made in another process.
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as maker,
-        fresh_home() as home,
-    ):
-        corpus = maker.submit(write_corpus, shared, Path(folder), reviews, date(2025, 6, 30)).result()
+    with tempfile.TemporaryDirectory() as folder, fresh_home() as home:
+        corpus = write_corpus(shared, Path(folder), reviews, date(2025, 6, 30))
         print(f"{reviews:,} reviews, {corpus.reviews.stat().st_size / 1e6:,.0f} MB of CSV")
         runs = [home.run("import", corpus.venues, corpus.reviews) for _ in range(2)]
     for label, run in zip(("first import", "the same again"), runs, strict=True):

@@ -76,7 +76,6 @@ if __name__ == "__main__":
     if asked.cluster:
         print(json.dumps(cluster_tips(nyc_tips(asked.shared)[: asked.size], asked.cluster)))
     else:
-        # First, because a child's peak memory starts from its parent's.
         print("Clustering the NYC tips (limits: 10 s, 300 MB)")
         clustered = [
             clustering_row(asked.shared, similarity, asked.size) for similarity in get_args(Similarity)

@@ -48,7 +48,7 @@ class Transformer(SentimentScorer):
     @cached_property
     def _folder(self) -> Path:
         if not (find_spec("tokenizers") and find_spec("huggingface_hub")):
-            raise UserError("text.transformer needs the extra: pip install 'venuerank[transformer]'.")
+            raise UserError("text.transformer needs its extra. In the clone: pip install '.[transformer]'")
         folder = Path(self.name).expanduser()
         if not folder.is_dir():
             folder = _download(self.name)
