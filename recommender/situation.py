@@ -115,7 +115,7 @@ def zone_of_user(history: History, visits: Visits, point: Floats | None) -> str:
     if point is not None and history.spans_zones:
         km = km_between(history.points, point)
         if not np.isnan(km).all():
-            return history.zones[np.nanargmin(km)]
+            return history.zones[int(np.nanargmin(km))]
     return history.zones[visits.venue[-1]] if len(visits) else history.main_zone
 
 

@@ -42,7 +42,7 @@ def status() -> int:
     click.echo(f"Home:    {workspace.home}\nStore:   {workspace.store.name}")
     click.echo(f"Facts:   {', '.join(f'{count:,} {name}' for name, count in facts.items())}")
     click.echo(f"Current: {f'release {release.number} for {release.day}' if release else 'no release'}")
-    tables = {
+    tables: dict[tuple[str, ...], list[tuple[object, ...]]] = {
         ("Release", "Day", "Model", "Made"): [(r.number, r.day, r.model, when(r.created)) for r in releases],
         ("Source", "Kind", "Last success", "Last run"): [
             (s.name, s.kind, when(s.last_success), s.error or summarise(s.counts)) for s in health.sources
