@@ -91,11 +91,11 @@ def test_a_visitor_with_no_account_gets_a_personal_list(town):
 def test_every_quotation_is_from_a_review_of_that_venue_that_counts(town):
     reviews = snapshot(town.workspace).reviews.filter(flagged=False)
     quoted = [
-        (venue.venue_id, reason.partition("“")[2].strip("…”"))
+        (venue.venue_id, reason.partition(": “")[2].strip("…”"))
         for query in (None, "brunch")
         for venue in town.recommend(query=query, k=99).venues
         for reason in venue.reasons
-        if "“" in reason
+        if ": “" in reason
     ]
     assert len(quoted) > 10
     for venue_id, sentence in quoted:
