@@ -79,21 +79,25 @@ def _paths_of_rows(file: File, encoding: str) -> list[str]:
 def _outline(file: File, encoding: str) -> tuple[list[str], set[str]]:
     """The paths of the outermost lists' objects, and of other objects that have an id or a name."""
     lists: dict[str, None] = {}
-    identified, depth, list_depth = set(), 0, 0
+    identified, list_depth = set(), 0
+    keys: list[str] = []
     with _document(file, encoding) as stream:
-        for path, event, _ in ijson.parse(stream):
-            if event in ("start_map", "start_array"):
-                depth += 1
-                if depth > MAX_DEPTH:
+        # `ijson.parse` would spell out every path of a buffer first, which takes gigabytes on deep nesting.
+        for event, value in ijson.basic_parse(stream):
+            if event == "map_key":
+                keys[-1] = value
+            elif event in ("start_map", "start_array"):
+                if len(keys) == MAX_DEPTH:
                     raise UserError(f"{file.name} is nested more than {MAX_DEPTH} levels deep.")
-                if event == "start_map" and list_depth == depth - 1 > 0:
-                    lists[path] = None
-                list_depth = list_depth or (depth if event == "start_array" else 0)
+                if event == "start_map" and list_depth == len(keys) > 0:
+                    lists[".".join(keys)] = None
+                keys.append("item")
+                list_depth = list_depth or (len(keys) if event == "start_array" else 0)
             elif event in ("end_map", "end_array"):
-                list_depth = 0 if list_depth == depth else list_depth
-                depth -= 1
-            elif not list_depth and event != "map_key" and folded(path.rpartition(".")[2]) in _IDENTIFYING:
-                identified.add(path.rpartition(".")[0])
+                list_depth = 0 if list_depth == len(keys) else list_depth
+                keys.pop()
+            elif not list_depth and keys and folded(keys[-1].rpartition(".")[2]) in _IDENTIFYING:
+                identified.add(".".join(keys).rpartition(".")[0])
     return list(lists), identified
 
 

@@ -1,5 +1,6 @@
 import gzip
 import json
+import tracemalloc
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
@@ -95,8 +96,17 @@ def test_a_bad_line_is_a_fault_and_a_bad_document_an_error(read):
     assert result.faults == dict.fromkeys([2, 4, 5], "not a JSON object")
     with pytest.raises(UserError, match=r"not valid JSON.*near.*oops"):
         read('[{"venue_id": oops}]', "a.json")
-    with pytest.raises(UserError, match="nested more than"):
-        read("[" * 100_000, "a.json")
+
+
+@pytest.mark.parametrize("opening", ["[", '{"a":', '[{"a":'])
+def test_deep_nesting_is_refused_before_it_takes_memory(read, opening):
+    tracemalloc.start()
+    try:
+        with pytest.raises(UserError, match="nested more than"):
+            read(opening * 100_000, "a.json")
+        assert tracemalloc.get_traced_memory()[1] < 50e6
+    finally:
+        tracemalloc.stop()
 
 
 YELP_BUSINESSES = {
