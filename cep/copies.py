@@ -4,6 +4,8 @@ A sketch is a one-permutation MinHash (Li, Owen and Zhang, 2012) of the text's r
 spaces and punctuation are gone. That is eight Latin letters, four Arabic ones or nearly three Chinese ones.
 """
 
+import unicodedata
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -15,7 +17,8 @@ SKETCHED_CHARACTERS = 2000
 BAND = 3  # texts are compared when this many neighbouring bins agree
 
 _EMPTY = 0xFFFF
-_BATCH = 2000  # texts
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
+_BATCH = 200  # texts, whose runs fit in the processor's cache
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio
 
 Sketches = NDArray[np.uint16]
@@ -23,8 +26,10 @@ Sketches = NDArray[np.uint16]
 
 def sketch(texts: pl.Series) -> pl.DataFrame:
     """Each text's `sketch`, and its length as `letters`, in bytes."""
-    bare = texts.str.head(SKETCHED_CHARACTERS).str.normalize("NFKC").str.to_lowercase()
-    bare = bare.str.replace_all(r"[^\p{L}\p{N}]+", "")
+    evened = (unicodedata.normalize("NFKC", text[:SKETCHED_CHARACTERS]).lower() for text in texts.to_list())
+    # Spaces and the like are nearly all that goes, and a table drops them far sooner than the pattern does.
+    packed = pl.Series([text.encode().translate(None, _ASCII_MARKS) for text in evened], dtype=pl.Binary)
+    bare = packed.cast(pl.String).str.replace_all(r"[^\p{L}\p{N}]+", "")
     sketches = [
         row.tobytes() for start in range(0, len(bare), _BATCH) for row in _bins(bare.slice(start, _BATCH))
     ]

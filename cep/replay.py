@@ -6,7 +6,6 @@ verdicts and late events all end as a replay of everything would, and none needs
 """
 
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,7 +20,6 @@ from venuedata.tables import Columns, frame
 from venuedata.times import UNDATED
 
 VERSION = 1  # raise it when the same rows would give other signals, so that every home replays
-RULES_AT_ONCE = 2  # Java works outside the interpreter's lock; each further rule costs memory
 
 CHECKPOINT: Columns = {"subject": pl.String, "last": pl.Int64, "digest": pl.UInt64}
 KNOWN: Columns = {"signal_id": pl.String, "subject": pl.String, "time": pl.Int64}
@@ -54,17 +52,16 @@ def replay(
 ) -> list[Revision]:
     """Rules that discount see every event. Then `streams` loses what they and the verdicts discount."""
 
-    def revise(rule: Rule) -> Revision:
-        return _revise(rule, streams, earlier.get(rule.name, Earlier()))
+    def revise(*, discounts: bool) -> list[Revision]:
+        chosen = (rule for rule in rules if rule.discounts == discounts)
+        return [_revise(rule, streams, earlier.get(rule.name, Earlier())) for rule in chosen]
 
-    longest_first = sorted(rules, key=lambda rule: rule.stream != "Events")
-    with ThreadPoolExecutor(RULES_AT_ONCE) as threads:
-        revisions = list(threads.map(revise, (rule for rule in longest_first if rule.discounts)))
-        flags = pl.concat([frame(FLAGS), *(revision.flags for revision in revisions)])
-        standing = flags.join(verdicts, on="event_id", how="anti").select("event_id", "time")
-        confirmed = verdicts.filter(verdict="confirm").select("event_id", time=pl.lit(UNDATED, pl.Int64))
-        streams.discount(pl.concat([standing, confirmed]))
-        return [*revisions, *threads.map(revise, (rule for rule in longest_first if not rule.discounts))]
+    revisions = revise(discounts=True)
+    flags = pl.concat([frame(FLAGS), *(revision.flags for revision in revisions)])
+    standing = flags.join(verdicts, on="event_id", how="anti").select("event_id", "time")
+    confirmed = verdicts.filter(verdict="confirm").select("event_id", time=pl.lit(UNDATED, pl.Int64))
+    streams.discount(pl.concat([standing, confirmed]))
+    return [*revisions, *revise(discounts=False)]
 
 
 def _revise(rule: Rule, streams: Streams, earlier: Earlier) -> Revision:

@@ -38,7 +38,7 @@ def try_rules(workspace: Workspace, chosen: tuple[str, ...], day: date | None) -
     if not tried:
         raise UserError("Every rule is off; name the ones to try.")
     until = until_end_of(day, zone)
-    streams = read_streams(workspace, until, keep=False)
+    streams = read_streams(workspace, rules, until, keep=False)
     with workspace.store.reading() as connection:
         verdicts, venues = read_verdicts(connection), read_venues(connection, until, zone)
     revisions = [revision for revision in replay(rules, streams, verdicts, {}) if revision.rule.name in tried]

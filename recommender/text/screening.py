@@ -1,6 +1,6 @@
 """What the event rules need to know of a text. Nothing here is trained."""
 
-from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -20,13 +20,27 @@ def _hazards(language: str) -> list[tuple[str, int]]:
 _HAZARDS = Expressions(_hazards)
 
 
-def screen(texts: Iterable[str | None]) -> pl.DataFrame:
-    """For each text, `hazard` (it reports illness or pests) and the lexicon's `polarity`, from -1 to 1."""
-    read = (read_opinions(tokenise(batch)) for batch in in_batches(texts))
-    return pl.concat(
+def screen(texts: pl.Series, toned: pl.Series) -> pl.DataFrame:
+    """For each text, `hazard` (it reports illness or pests) and, where `toned`, the lexicon's `polarity`.
+
+    Most texts need no tone and have no word of a hazard, and are not read at all.
+    """
+    rows = (toned | texts.str.to_lowercase().str.contains(_cues())).arg_true()
+    read = (read_opinions(tokenise(batch)) for batch in in_batches(texts.gather(rows)))
+    found = pl.concat(
         pl.DataFrame({"hazard": _reports_hazard(opinions), "polarity": np.tanh(opinions.logits() / 2)})
         for opinions in read
     )
+    every = toned.to_frame("toned").with_row_index("row")
+    every = every.join(found.with_columns(row=rows), on="row", how="left", maintain_order="left")
+    return every.select(pl.col("hazard").fill_null(False), polarity=pl.when("toned").then("polarity"))
+
+
+@cache
+def _cues() -> str:
+    """An English cue, however stretched or in the plural; or any letter or entity that may spell another."""
+    words = ("".join(f"{letter}+" for letter in cue) for cue in read_lists("hazards")["cues"]["en"])
+    return rf"(?-u:\b)(?:{'|'.join(words)})e*s*(?-u:\b)|[\p{{L}}&&\P{{ASCII}}]|&#|&[a-z]+;"
 
 
 def _reports_hazard(opinions: Opinions) -> Mask:

@@ -61,13 +61,15 @@ def own_rules(workspace: Workspace) -> Path:
     return workspace.home / "rules"
 
 
-def read_streams(workspace: Workspace, until: int, *, keep: bool) -> Streams:
+def read_streams(workspace: Workspace, rules: list[Rule], until: int, *, keep: bool) -> Streams:
     """The events before `until`. New texts are screened, and with `keep` the results are stored."""
     with workspace.store.reading() as connection:
         events, outages = replays.read_events(connection, until), replays.read_outages(connection)
         texts = read_screenings(connection, SCREENING_VERSION)
-        unread = events.select("event_id", "wording").drop_nulls().join(texts, on="wording", how="anti")
-        for screened in _screened(connection, unread.unique("wording", maintain_order=True)["event_id"]):
+        unread = _unread(events, texts, rules)
+        if unread.height:
+            texts = texts.join(unread, on="wording", how="anti")
+        for screened in _screened(connection, unread):
             texts.vstack(screened, in_place=True)
             if keep:
                 with workspace.store.writing() as writer:
@@ -76,11 +78,21 @@ def read_streams(workspace: Workspace, until: int, *, keep: bool) -> Streams:
     return Streams.of(events, texts, outages, workspace.settings.rules, workspace.settings.zone)
 
 
-def _screened(connection: sa.Connection, review_ids: pl.Series) -> Iterator[pl.DataFrame]:
-    progress = Progress("Screening texts", len(review_ids))
-    for start in range(0, len(review_ids), TEXTS_AT_ONCE):
-        read = read_texts(connection, review_ids.slice(start, TEXTS_AT_ONCE))
-        parts = read.select(wording="text_hash"), screen(read["text"]), sketch(read["text"])
+def _unread(events: pl.DataFrame, texts: pl.DataFrame, rules: list[Rule]) -> pl.DataFrame:
+    """A review of each text to screen. Its tone is needed where it has no stars, or a rule asks for it."""
+    toned = pl.col("rating").is_null() | any("polarity" in rule.fields for rule in rules)
+    reviews = events.select("wording", review_id="event_id", toned=toned).drop_nulls("wording")
+    known = texts.select("wording", known=pl.col("polarity").is_not_null())
+    reviews = reviews.join(known, on="wording", how="left", maintain_order="left")
+    unread = reviews.filter(pl.col("known").is_null() | (pl.col("toned") & ~pl.col("known")))
+    return unread.group_by("wording", maintain_order=True).agg(pl.first("review_id"), pl.any("toned"))
+
+
+def _screened(connection: sa.Connection, unread: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    progress = Progress("Screening texts", unread.height)
+    for part in unread.iter_slices(TEXTS_AT_ONCE):
+        read = read_texts(connection, part["review_id"]).join(part, on="review_id")
+        parts = read.select("wording"), screen(read["text"], read["toned"]), sketch(read["text"])
         yield conform(pl.concat(parts, how="horizontal"), TEXTS)
         progress.advance(read.height)
 
@@ -91,7 +103,7 @@ def _update(workspace: Workspace, rules: list[Rule], until: int) -> int:
         until = max(until, int(read_state(connection, "detected_until") or until))
         verdicts = replays.read_verdicts(connection)
         earlier = {rule.name: replays.read_earlier(connection, rule.name) for rule in rules}
-    revisions = replay(rules, read_streams(workspace, until, keep=True), verdicts, earlier)
+    revisions = replay(rules, read_streams(workspace, rules, until, keep=True), verdicts, earlier)
     with workspace.store.writing() as connection:
         replays.drop_rules_except(connection, list(earlier))
         for revision in revisions:

@@ -89,7 +89,7 @@ def import_folder(workspace: Workspace, source: Folder) -> dict[str, Any]:
         raise UserError(f'The folder of source "{source.name}", {folder}, does not exist.')
     origin = Origin(str(folder), source.name, f"{source.name}:" if source.prefix else "")
     stamps = {str(path.relative_to(folder)): _stamp(path, source) for path in files_in(folder)}
-    with ExitStack() as archives, workspace.store.writing() as connection:
+    with ExitStack() as archives, workspace.store.writing(bulk=True) as connection:
         before = json.loads(read_state(connection, folder_key(source.name)) or "{}")
         changed = [folder / name for name, stamp in stamps.items() if before.get(name) != stamp]
         plan = plan_import(

@@ -12,6 +12,7 @@ from venuedata.errors import UserError
 from venuerank.store.migrations import migrate
 
 WRITER_PATIENCE_SECONDS = 900  # longer than the largest import holds the lock
+CACHE_KIB, BULK_CACHE_KIB = 16_384, 196_608  # of SQLite; what a cache once took, the process keeps
 WRITER_LOCK = 0x76656E75  # any number that other programs on the same PostgreSQL database do not use
 
 
@@ -43,10 +44,12 @@ class Store:
             yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[sa.Connection]:
+    def writing(self, *, bulk: bool = False) -> Iterator[sa.Connection]:
         """All or nothing. Do not nest: the inner writer would wait for the outer one."""
         lock = f"SELECT pg_advisory_xact_lock({WRITER_LOCK})"
         with self._transaction("BEGIN IMMEDIATE" if self.is_sqlite else lock) as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql(f"PRAGMA cache_size = -{BULK_CACHE_KIB if bulk else CACHE_KIB}")
             yield connection
 
     def empty_log(self) -> None:
@@ -105,6 +108,6 @@ def _parse(text: str) -> sa.URL:
 def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA page_size = 16384")  # of a new file; many reviews fit in one page
     connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("PRAGMA cache_size = -196608")  # KiB
+    connection.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
     connection.execute("PRAGMA journal_size_limit = 67108864")  # bytes the log keeps after a large import
     connection.execute("PRAGMA secure_delete = ON")  # erased users leave no bytes in free pages

@@ -43,7 +43,7 @@ def back_up(workspace: Workspace, archive: Path) -> dict[str, int]:
                 counts = count_facts(source)  # the first read fixes what the transaction sees
                 for name in (*DATA, *CONFIGURATION):
                     _copy(workspace.home / name, scratch / name)
-            with closing(Store(scratch / STORE_FILE)) as copy, copy.writing() as target:
+            with closing(Store(scratch / STORE_FILE)) as copy, copy.writing(bulk=True) as target:
                 copy_store(source, target)
         files = sorted(path for path in scratch.rglob("*") if path.is_file())
         with atomically(archive) as draft:
@@ -69,7 +69,7 @@ def restore(workspace: Workspace, archive: Path, *, replace: bool = False) -> di
             closing(Store(scratch / STORE_FILE)) as copy,
             copy.reading() as source,
             _files_held(workspace),
-            workspace.store.writing() as target,
+            workspace.store.writing(bulk=True) as target,
         ):
             copy_store(source, target)
             counts = count_facts(target)

@@ -1,6 +1,7 @@
 """What the word lists alone make of a text."""
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,6 +12,7 @@ from recommender.text.analysis import in_words
 from recommender.text.model import TextModel
 from recommender.text.options import TextOptions
 from recommender.text.screening import screen
+from recommender.text.wordlists import read_lists
 
 MODEL = TextModel.untrained(TextOptions())
 
@@ -138,7 +140,20 @@ def test_unusable_contexts_are_refused(contexts):
     ],
 )
 def test_reports_of_illness_and_pests(text, hazard):
-    assert screen([text])["hazard"].to_list() == [hazard]
+    screened = screen(pl.Series([text] * 2, dtype=pl.String), pl.Series([True, False]))
+    assert screened["hazard"].to_list() == [hazard] * 2
+    assert screened["polarity"].is_null().to_list() == [False, True]
+
+
+@pytest.mark.parametrize("spelling", ["{}", "{}s", "{}'s", "A {}!", "x-{}"])
+def test_passing_over_texts_without_a_cue_loses_no_report(spelling):
+    lists = read_lists("hazards")["en"]
+    plain = [spelling.format(report) for report in lists["illness"] + lists["pests"]]
+    odd = [text.upper().replace("I", form) for text in plain for form in ("III", "Í", "&#105;", "Ｉ")]
+    texts = pl.Series(plain + odd)
+    read, skimmed = (screen(texts, pl.Series([toned] * len(texts)))["hazard"] for toned in (True, False))
+    assert read.any()
+    assert texts.filter(read != skimmed).to_list() == []
 
 
 @pytest.mark.parametrize(

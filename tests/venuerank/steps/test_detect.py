@@ -214,3 +214,14 @@ def test_the_commands(attacked, venuerank, tmp_path):
     ] == [FAKES[0]["event_id"]]
     assert venuerank("flags", "list", "--limit", 2).err == "2 of 12 shown.\n"
     assert '"-xh" is not the id' in venuerank("flags", "confirm", "-xh", fails=True).err
+
+
+def test_a_rule_that_asks_for_the_tone_gets_it_for_texts_screened_without(workspace):
+    store(workspace, [review(200, "ann", text="Awful, rude and disgusting.")])
+    assert run(configured(workspace))["signals"] == 0
+    (workspace.home / "rules").mkdir()
+    (workspace.home / "rules/sarcasm.siddhi").write_text("""
+        define stream Reviews (event_id string, time long, rating double, polarity double);
+        from Reviews[rating == 5.0 and polarity < -0.5] select event_id insert into Signals;
+    """)
+    assert run(workspace)["signals"] == 1
