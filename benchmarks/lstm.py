@@ -1,16 +1,11 @@
 """Events a second in training: the product's LSTM beside the textbook Keras form, in one process."""
 
-import tempfile
 import time
 from dataclasses import dataclass
-from datetime import date
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 
-from benchmarks.corpus import write_corpus
-from benchmarks.harness import arguments, fresh_home
 from recommender.history import History
 from recommender.models.lstm.batches import Batches
 from recommender.models.lstm.encoding import WINDOW
@@ -34,10 +29,7 @@ class Speeds:
     textbook: float
 
     def __str__(self) -> str:
-        return (
-            f"LSTM training: {self.ours:,.0f} events a second, against {self.textbook:,.0f} "
-            f"for the textbook form: {self.ours / self.textbook:.1f} times as many"
-        )
+        return f"{self.ours:,.0f}, textbook {self.textbook:,.0f}: {self.ours / self.textbook:.1f} times"
 
 
 def compare(workspace: Workspace) -> Speeds:
@@ -74,13 +66,3 @@ def _textbook(history: History) -> float:
     started = time.perf_counter()
     model.fit(windows, visits.venue[rows], TEXTBOOK_BATCH, verbose=0)
     return len(rows) / (time.perf_counter() - started)
-
-
-if __name__ == "__main__":
-    parser = arguments(__doc__)
-    parser.add_argument("--reviews", type=int, default=1_000_000, help="the size of the generated corpus")
-    asked = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, fresh_home() as home:
-        corpus = write_corpus(asked.shared, Path(folder), asked.reviews, date(2025, 6, 30))
-        home.run("import", corpus.venues, corpus.reviews)
-        print(compare(Workspace.open(home.path)))

@@ -1,13 +1,12 @@
 """The three shared ranking tasks beside the best peer, and what each scorer adds on a validation cut."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.figures import Figure, print_figures
-from benchmarks.harness import Home, arguments, score, trained_home
+from benchmarks.harness import Home, arguments, fresh_home, score, trained_home
 from recommender.blending.blend import Errand, leanings, opinions
 from recommender.blending.examples import Example
 from recommender.blending.weighing import Contests, learn_weights
@@ -34,12 +33,12 @@ ABLATION_HEADER = ("scorer", "NDCG@10 alone", "simple blend without it", "change
 ABLATION_EXAMPLES = 2000
 
 
-def figures(shared: Path, folders: Iterable[str] = RUNS) -> list[Figure]:
+def figures(shared: Path) -> list[Figure]:
     found = []
-    for folder in folders:
+    for folder in RUNS:
         with trained_home(shared / "bench/tasks" / folder) as home:
             found += figures_of(shared, folder, home)
-    return found
+    return [*found, without_texts(shared)]
 
 
 def figures_of(shared: Path, folder: str, home: Home) -> list[Figure]:
@@ -50,6 +49,17 @@ def figures_of(shared: Path, folder: str, home: Home) -> list[Figure]:
         name = folder + suffix + ("" if model == "blend" else f" ({model} alone)")
         found += [Figure(name, metric, ours[metric], target) for metric, target in targets.items()]
     return found
+
+
+def without_texts(shared: Path) -> Figure:
+    """nyc-tips is the one ranking task with texts. Here its tips count as bare visits."""
+    task = shared / "bench/tasks/nyc-tips"
+    with fresh_home() as home:
+        home.run("import", task / "venues.csv", task / "checkins.csv")
+        home.run("import", task / "reviews.csv", "--map", "text=", "--kind", "checkins")
+        home.run("run")
+        (figure,) = figures_of(shared, task.name, home)
+    return replace(figure, task=f"{task.name} (without its texts)", target=None)
 
 
 def ablation(home: Home) -> dict[Errand, list[tuple[str, str, str, str]]]:

@@ -74,7 +74,8 @@ def measure_home(home: Home, corpus: Corpus) -> dict[str, str]:
         live = one_client(server, corpus.reviews.parent, REQUESTS)
     cells["live, median and p99"] = f"{live.percentile(50):.1f}, {live.percentile(99):.1f} ms"
     cells["live, not a personal list"] = str(live.errors)
-    cells["LSTM"] = measure([sys.executable, "-c", LSTM_SPEEDS], home.environment).output.strip()
+    speeds = measure([sys.executable, "-c", LSTM_SPEEDS], home.environment)
+    cells["LSTM, events/s"] = speeds.output.strip()
     command("backup", "backup", home.path / "backup.zip")
     command("forget", "forget", "u1")
     return cells
