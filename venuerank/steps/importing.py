@@ -72,7 +72,7 @@ def import_files(
         if not plan.sheets:
             first = next((f" {name}: {why}." for name, why in plan.skipped.items()), "")
             raise UserError(f"{', '.join(map(str, paths))} holds nothing to import.{first}")
-        with workspace.store.writing() as connection:
+        with workspace.store.writing(bulk=True) as connection:
             imported = _load(workspace, connection, plan, options, origin, keep_rejects=not dry_run)
             imported.counts += Counter(merged=rematch(connection)["merged"])
             if dry_run:
