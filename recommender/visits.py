@@ -16,7 +16,7 @@ Mask = NDArray[np.bool_]
 
 NOBODY = -1
 LOWEST_LIKING_STARS = 2.5
-LOWEST_LIKING_SENTIMENT = -0.5
+LOWEST_LIKING_SENTIMENT = -0.7  # a milder text is as often a warning about the queue as a bad review
 OUTING_SECONDS = 4 * HOUR
 
 

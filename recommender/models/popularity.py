@@ -12,7 +12,7 @@ from recommender.visits import NOBODY, Floats, Numbers, Visits
 # A venue's rating starts as this many reviews at the mean of all venues.
 PRIOR_REVIEWS = 8
 USUAL_STARS = 3.7
-# A text without stars counts as this much of a rating.
+# A text without stars counts as up to this much of a rating; one that holds no opinion, as none.
 TEXT_WEIGHT = 0.3
 # One star is worth as much as e to this power times the visitors.
 STAR_WORTH = 1.5
@@ -107,7 +107,8 @@ def _shrunk_stars(history: History) -> tuple[Floats, float]:
     visits, count = history.visits, history.venue_count
     rated = ~np.isnan(visits.rating)
     stars = np.where(rated, visits.rating, 3 + 2 * visits.sentiment)
-    weight = np.where(rated, 1, TEXT_WEIGHT) * _decay(history, visits.time, OPINION_HALF_LIFE_DAYS)
+    weight = np.where(rated, 1, TEXT_WEIGHT * np.abs(visits.sentiment))
+    weight = weight * _decay(history, visits.time, OPINION_HALF_LIFE_DAYS)
     weight = np.where(np.isnan(stars), 0, weight)
     site, counted = (history.venues[f"unstored_{name}"] for name in ("site_rating", "site_rating_count"))
     site_weight = np.where(site.is_null(), 0, counted.fill_null(PRIOR_REVIEWS // 2))
