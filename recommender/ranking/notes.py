@@ -8,7 +8,7 @@ import numpy as np
 from recommender.ranking import filters
 from recommender.ranking.catalog import Catalog, folded
 from recommender.ranking.ranker import Ranking
-from recommender.ranking.reasons import counted
+from venuedata.counting import counted
 
 
 def notes_on(ranking: Ranking, catalog: Catalog) -> Iterator[str]:

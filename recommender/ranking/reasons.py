@@ -13,6 +13,7 @@ from recommender.ranking.lists import TRENDING
 from recommender.ranking.ranker import PERSONAL, Ranking
 from recommender.text.analysis import ASPECTS
 from recommender.visits import Mask
+from venuedata.counting import counted
 
 MOST_MATCHES = 3
 PRAISED_ASPECT = 0.3  # the shrunk score, from -1 to 1, at which reviewers are said to praise an aspect
@@ -146,10 +147,6 @@ def _record(row: dict[str, Any]) -> Iterator[str]:
         yield _listed(events)
     else:
         yield "No reviews or check-ins yet"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def distance(km: float) -> str:

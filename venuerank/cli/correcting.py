@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 import click
 
+from venuedata.counting import tallied
 from venuerank.cli.terminal import inert, print_table
 
 if TYPE_CHECKING:
@@ -58,10 +59,8 @@ def _confirmed() -> bool:
 
 
 def _print_preview(preview: "Preview") -> None:
-    counts = (
-        f"{count:,} {table.replace('checkins', 'check-ins')}" for table, count in preview.counts.items()
-    )
-    click.echo(f"This removes {', '.join(counts)}.")
+    counts = {table.replace("checkins", "check-ins"): count for table, count in preview.counts.items()}
+    click.echo(f"This removes {tallied(counts)}.")
     for key, words in preview.examples:
         click.echo(inert(f"  {key}  {(words or '')[:80]}").rstrip())
     if preview.edited:

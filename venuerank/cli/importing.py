@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from venuedata.counting import counted, tallied
 from venuerank.cli.terminal import inert, print_table
 
 if TYPE_CHECKING:
@@ -83,7 +84,9 @@ def _options(given: dict[str, Any]) -> "FileOptions":
 
 def _print_sheets(imported: "Imported") -> None:
     for cleaner, explanation in zip_longest(imported.sheets, imported.explanations):
-        click.echo(inert(f"{cleaner.sheet.name}: {cleaner.tally.rows:,} rows of {_TABLES[cleaner.kind]}"))
+        click.echo(
+            inert(f"{cleaner.sheet.name}: {counted(cleaner.tally.rows, 'row')} of {_TABLES[cleaner.kind]}")
+        )
         if explanation:
             readings = ([cell[:40] for cell in reading] for reading in explanation.readings)
             print_table(["field", "column", "first cell", "read as"], readings)
@@ -93,7 +96,7 @@ def _print_sheets(imported: "Imported") -> None:
 
 def _print_counts(imported: "Imported", *, dry_run: bool) -> None:
     counts = imported.counts
-    added = ", ".join(f"{counts[table]:,} {name}" for table, name in _TABLES.items())
+    added = tallied({name: counts[table] for table, name in _TABLES.items()})
     others = {
         **{f"{name} updated": counts[f"{table}_updated"] for table, name in _TABLES.items()},
         "venues merged": counts["merged"],
@@ -101,7 +104,7 @@ def _print_counts(imported: "Imported", *, dry_run: bool) -> None:
         "cells left blank": counts["blanked"],
         "rows rejected": counts["rejected"],
     }
-    rest = "".join(f"; {count:,} {what}" for what, count in others.items() if count)
+    rest = "".join(f"; {tallied({what: count})}" for what, count in others.items() if count)
     if dry_run:
         click.echo(f"Would add {added}{rest}. Nothing was stored.")
     else:

@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 import click
 
+from venuedata.counting import tallied
 from venuerank.cli.terminal import inert, print_table
 
 STEPS_SHOWN = 10
@@ -40,7 +41,7 @@ def status() -> int:
 
     release = health.release
     click.echo(f"Home:    {workspace.home}\nStore:   {workspace.store.name}")
-    click.echo(f"Facts:   {', '.join(f'{count:,} {name}' for name, count in facts.items())}")
+    click.echo(f"Facts:   {tallied(facts)}")
     click.echo(f"Current: {f'release {release.number} for {release.day}' if release else 'no release'}")
     tables: dict[tuple[str, ...], list[tuple[object, ...]]] = {
         ("Release", "Day", "Model", "Made"): [(r.number, r.day, r.model, when(r.created)) for r in releases],

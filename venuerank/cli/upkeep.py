@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from venuedata.counting import tallied
 from venuerank.cli.terminal import inert
 
 
@@ -33,7 +34,7 @@ def backup(file: Path) -> None:
     from venuerank.upkeep.backup import back_up
     from venuerank.workspace import Workspace
 
-    click.echo(f"Backed up {_counted(back_up(Workspace.open(), file))} to {file}.")
+    click.echo(f"Backed up {tallied(back_up(Workspace.open(), file))} to {file}.")
 
 
 @click.command()
@@ -49,7 +50,7 @@ def restore(file: Path, replace: bool) -> None:
     from venuerank.upkeep import backup
     from venuerank.workspace import Workspace
 
-    click.echo(f"Restored {_counted(backup.restore(Workspace.open(), file, replace=replace))} from {file}.")
+    click.echo(f"Restored {tallied(backup.restore(Workspace.open(), file, replace=replace))} from {file}.")
 
 
 @click.command()
@@ -73,12 +74,8 @@ def forget(user_id: str | None, source: str | None, name: str | None, profile: s
         raise click.UsageError("Give a USER_ID, or --source with --name or --profile.")
     workspace = Workspace.open()
     erased = forget_users(workspace, users_meant(workspace, source, given))
-    click.echo(inert(f"Erased {' and '.join(given)}: {_counted(erased)}."))
+    click.echo(inert(f"Erased {' and '.join(given)}: {tallied(erased)}."))
     click.echo("No crawl, import or API call brings them back. Earlier backups are untouched.")
-
-
-def _counted(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
 
 
 COMMANDS = [rollback, backup, restore, forget]

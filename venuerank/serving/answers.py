@@ -7,7 +7,7 @@ from recommender.parameters import ParameterError, parse_text
 from recommender.query import Query
 from recommender.ranking.notes import notes_on
 from recommender.ranking.ranker import Ranker, Ranking
-from recommender.ranking.reasons import counted
+from venuedata.counting import counted
 from venuedata.times import day_end
 from venuerank.results import Recommendations
 from venuerank.serving.cards import ranked_cards

@@ -11,7 +11,8 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from recommender.ranking.reasons import counted, distance
+from recommender.ranking.reasons import distance
+from venuedata.counting import counted
 from venuerank.web.access import Role, role_of
 from venuerank.web.cards import card_reasons
 

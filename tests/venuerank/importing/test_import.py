@@ -41,7 +41,7 @@ def test_a_dry_run_shows_the_reading_and_stores_nothing(any_workspace, venuerank
     assert ["rating", "Stars", "8", "4.2"] in lines
     assert ["time", "Date", "14.03.2021", "2021-03-14"] in lines
     assert "Not read: Mood" in outcome.out
-    assert "Would add 1 venues, 1 reviews, 0 check-ins; 1 rows rejected." in outcome.out
+    assert "Would add 1 venue, 1 review, 0 check-ins; 1 row rejected." in outcome.out
     assert snapshot(any_workspace).venues.is_empty()
     assert not list(any_workspace.folder("rejects").iterdir())
 
@@ -70,7 +70,7 @@ def rejected(workspace, load_id):
 
 def test_bad_rows_are_counted_explained_and_kept(workspace, venuerank, save):
     outcome = venuerank("import", save("bad.csv", BAD))
-    assert "1 reviews, 0 check-ins; 1 cells left blank; 4 rows rejected." in outcome.out
+    assert "1 review, 0 check-ins; 1 cell left blank; 4 rows rejected." in outcome.out
     assert '"never" in row 6' in outcome.err
     assert "row 3: dated in the future" in outcome.err
     assert [(row["row"], row["reason"], row["content"]) for row in rejected(workspace, 1)[::2]] == [
@@ -147,7 +147,7 @@ def test_a_name_finds_its_stored_venue(any_workspace, venuerank, save, exported)
     )
     assert "several venues have this name" in venuerank("import", reviews.parent).err
     assert (
-        "added 0 venues, 0 reviews, 0 check-ins; 1 rows rejected." in venuerank("import", reviews.parent).out
+        "added 0 venues, 0 reviews, 0 check-ins; 1 row rejected." in venuerank("import", reviews.parent).out
     )
     assert dict(exported("reviews", "text", "venue_id")) == {"a": "1", "b": "3", "d": "new-place", "e": "v4"}
 

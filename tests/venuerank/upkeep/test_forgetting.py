@@ -35,7 +35,7 @@ def test_a_forgotten_user_leaves_no_trace_and_stays_out(venuerank, town_home, tm
 
     told = venuerank("forget", USER).out
 
-    assert "1 reviews, 1 check-ins" in told and "1 rejected rows" in told and "backups are untouched" in told
+    assert "1 review, 1 check-in" in told and "1 rejected row" in told and "backups are untouched" in told
     load(workspace, "api", **town_rows(small_town()))
     venuerank("import", visits)
     after = snapshot(workspace)
@@ -49,7 +49,7 @@ def test_a_running_guide_stops_knowing_the_user(venuerank, town_home):
     assert guide.recommend("diner-003").list == "personal"
     others = guide.recommend("diner-004").venues
     assert "releases" in files_naming(town_home, "diner-003")
-    assert "1 releases amended" in venuerank("forget", "diner-003").out
+    assert "1 release amended" in venuerank("forget", "diner-003").out
     assert guide.recommend("diner-003").list == "overall"
     assert len(guide.recommend("diner-004").venues) == len(others)
     assert files_naming(town_home, "diner-003") == set()
