@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
+from crawler.files.cells import are_float_ids
 from crawler.files.reading import read_table
 from crawler.files.spreadsheets import write_csv
 from venuedata.errors import UserError
@@ -39,6 +40,10 @@ def read_queries(path: Path, required: Sequence[str] = (), optional: Sequence[st
     firsts = rows.select("query_id", "line", first=pl.col("line").first().over("query_id"))
     for query_id, line, first in firsts.filter(pl.col("line") != pl.col("first")).iter_rows():
         raise CellError(path, line, "query_id", f'"{query_id[:40]}" is also on line {first}')
+    floats = [
+        name for name in ("user_id", "venue_id", "recent") if name in found and are_float_ids(rows[name])
+    ]
+    rows = rows.with_columns(pl.col(floats).str.strip_suffix(".0"))
     return conform(rows, dict.fromkeys(names, pl.String) | {"line": pl.Int64})
 
 

@@ -109,3 +109,8 @@ def _each_distinct(cells: pl.Series, parse: Callable[[str], Any], dtype: Any) ->
 
 def _plain(cells: pl.Expr) -> pl.Expr:
     return cells.str.normalize("NFKC").str.replace_many({",": ".", "−": "-", "–": "-"})
+
+
+def are_float_ids(ids: pl.Series) -> bool:
+    """pandas writes 12 as 12.0 throughout a column of numbers that has a gap."""
+    return ids.str.contains(r"^\d+\.0$").all()

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from crawler.files import cells
+from crawler.files.cells import are_float_ids
 from crawler.files.columns import Layout, columns_for
 from crawler.files.dates import DateColumn
 from crawler.files.naming import ids_from_names
@@ -106,10 +107,9 @@ class Cleaner:
         return bool(self._seen_columns & {"aliases", "flagged"}) and "source" in self._seen_columns
 
     def _without_float_ids(self, given: pl.DataFrame) -> pl.DataFrame:
-        """pandas writes 12 as 12.0 throughout a column of numbers that has a gap."""
         for name in _IDS:
             if name in given and name not in self._float_ids and given[name].count():
-                self._float_ids[name] = given[name].str.contains(r"^\d+\.0$").all()
+                self._float_ids[name] = are_float_ids(given[name])
         floats = [name for name, is_float in self._float_ids.items() if is_float]
         return given.with_columns(pl.col(floats).str.strip_suffix(".0"))
 
