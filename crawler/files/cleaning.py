@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from crawler.files import cells
-from crawler.files.cells import are_float_ids
 from crawler.files.columns import Layout, columns_for
 from crawler.files.dates import DateColumn
 from crawler.files.naming import ids_from_names
@@ -109,7 +108,7 @@ class Cleaner:
     def _without_float_ids(self, given: pl.DataFrame) -> pl.DataFrame:
         for name in _IDS:
             if name in given and name not in self._float_ids and given[name].count():
-                self._float_ids[name] = are_float_ids(given[name])
+                self._float_ids[name] = cells.are_float_ids(given[name])
         floats = [name for name, is_float in self._float_ids.items() if is_float]
         return given.with_columns(pl.col(floats).str.strip_suffix(".0"))
 
