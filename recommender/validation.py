@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from recommender.blending.blend import best
 from recommender.blending.examples import Example
 from recommender.evaluation.intervals import paired_interval
 from recommender.evaluation.metrics import K, ranking_metrics
 from recommender.model import Model
 from recommender.models.popularity import Popularity
 from recommender.models.registry import BLEND, STANDARD
+from recommender.models.scorer import best
 from recommender.visits import Floats, Numbers
 from venuedata.progress import tracked
 

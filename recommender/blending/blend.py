@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from recommender.blending.forest import Forest
-from recommender.models.scorer import Scorer
+from recommender.models.scorer import Scorer, best
 from recommender.saving import Arrays
 from recommender.situation import Situation
 from recommender.visits import Floats, Numbers
@@ -110,8 +110,3 @@ def leanings(scorers: Sequence[Scorer]) -> tuple[Numbers, Floats]:
     found = [(owner, trait) for owner, scorer in enumerate(scorers) for trait in scorer.leanings()]
     traits = np.array([trait - trait.sum() / max(len(trait), 1) for _, trait in found], np.float32)
     return np.array([owner for owner, _ in found]), traits
-
-
-def best(scores: Floats, count: int) -> Numbers:
-    """The places of the highest scores, in no order."""
-    return np.arange(len(scores)) if len(scores) <= count else np.argpartition(-scores, count)[:count]

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from recommender.blending.blend import SHORTLIST, Blend, best, feature_names
+from recommender.blending.blend import SHORTLIST, Blend, feature_names
 from recommender.blending.examples import Example
 from recommender.blending.forest import MOST_LEAVES, forest_arrays
+from recommender.models.scorer import best
 from recommender.saving import Arrays
 from recommender.visits import Floats, Mask, Numbers
 from venuedata.progress import tracked

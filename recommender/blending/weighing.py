@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from recommender.blending.blend import Errand, best, leanings, opinions
+from recommender.blending.blend import Errand, leanings, opinions
 from recommender.blending.examples import Example
-from recommender.models.scorer import Scorer
+from recommender.models.scorer import Scorer, best
 from recommender.visits import Floats
 
 MOST_EXAMPLES = 1500

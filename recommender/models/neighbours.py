@@ -5,7 +5,7 @@ from scipy import sparse
 
 from recommender.history import History
 from recommender.models.links import Links
-from recommender.models.scorer import Lesson, Scorer, no_opinion, strongest_source
+from recommender.models.scorer import Lesson, Scorer, best, no_opinion, strongest_source
 from recommender.saving import Arrays
 from recommender.situation import Situation
 from recommender.visits import Floats, Numbers
@@ -75,8 +75,7 @@ class UserNeighbours(Scorer):
         users = np.flatnonzero(overlap > 0)
         if not len(users):
             return no_opinion(candidates)
-        if len(users) > SIMILAR_USERS:
-            users = users[np.argpartition(-overlap[users], SIMILAR_USERS)[:SIMILAR_USERS]]
+        users = users[best(overlap[users], SIMILAR_USERS)]
         votes = _sum_of_rows(self.likes, users, overlap[users] / overlap[users].sum())
         return np.log1p(50 * votes[candidates])
 

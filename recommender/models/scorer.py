@@ -84,3 +84,8 @@ def strongest_source(sources: Numbers, shares: Floats) -> Numbers:
     if not len(sources):
         return np.full(shares.shape[1], -1)
     return np.where(shares.max(axis=0) > 0, sources[shares.argmax(axis=0)], -1)
+
+
+def best(scores: Floats, count: int) -> Numbers:
+    """The places of the highest scores, in no order."""
+    return np.arange(len(scores)) if len(scores) <= count else np.argpartition(-scores, count)[:count]

@@ -8,7 +8,7 @@ from scipy import sparse
 from recommender.history import History
 from recommender.models.content import label_matrix
 from recommender.models.links import Links
-from recommender.models.scorer import Lesson, Scorer, no_opinion
+from recommender.models.scorer import Lesson, Scorer, best, no_opinion
 from recommender.saving import Arrays
 from recommender.situation import Situation
 from recommender.visits import Floats, Numbers
@@ -49,8 +49,7 @@ class Walk(Scorer):
         ends = self.links.spread(*situation.taste)
         for _ in range(STEPS - 1):
             reached = np.flatnonzero(ends)
-            if len(reached) > FRONTIER:
-                reached = reached[np.argpartition(-ends[reached], FRONTIER)[:FRONTIER]]
+            reached = reached[best(ends[reached], FRONTIER)]
             ends = self.links.spread(reached, ends[reached].astype(np.float32))
         total = ends.sum()
         if not total > 0:
