@@ -35,7 +35,7 @@ def test_a_forgotten_user_leaves_no_trace_and_stays_out(venuerank, town_home, tm
 
     told = venuerank("forget", USER).out
 
-    assert "1 review, 1 check-in" in told and "1 rejected row" in told and "backups are untouched" in told
+    assert "1 review, 1 check-in," in told and "1 rejected row," in told and "backups are untouched" in told
     load(workspace, "api", **town_rows(small_town()))
     venuerank("import", visits)
     after = snapshot(workspace)
